@@ -1,0 +1,1 @@
+"""Tells you what happened in the world from what people searched for."""

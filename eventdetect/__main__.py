@@ -1,0 +1,3 @@
+from eventdetect.cli import main
+
+main()

@@ -1,0 +1,25 @@
+"""The command line. Commands import the library inside their bodies, so that `--help` starts at once."""
+
+import sys
+
+import typer
+
+from eventdetect.cli import collecting, detecting, eco, importing, reading, tuning
+from eventdetect.errors import EventDetectError
+
+app = typer.Typer(
+    help="Tells you what happened in the world from what people searched for.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,  # They would print local variables, which hold passwords and queries.
+)
+for commands in (importing, collecting, detecting, eco, reading, tuning):
+    app.add_typer(commands.app)
+
+
+def main() -> None:
+    try:
+        app(prog_name="eventdetect")
+    except EventDetectError as error:
+        sys.exit(f"eventdetect: {error}")

@@ -1,0 +1,1 @@
+"""Whole pieces of work. The CLI, the DAGs and the Python API all call these."""

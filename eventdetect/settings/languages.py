@@ -1,0 +1,28 @@
+"""For each language code, its Snowball stemmer and its list of stop words, where they exist."""
+
+LANGUAGES: dict[str, tuple[str | None, str | None]] = {
+    "ar": ("arabic", None),
+    "ca": ("catalan", None),
+    "da": ("danish", "DANISH"),
+    "de": ("german", "GERMAN"),
+    "el": ("greek", None),
+    "en": ("english", "EN_PLUS"),
+    "es": ("spanish", "SPANISH"),
+    "fi": ("finnish", None),
+    "fr": ("french", "FRENCH"),
+    "hi": ("hindi", None),
+    "hu": ("hungarian", None),
+    "id": ("indonesian", None),
+    "it": ("italian", "ITALIAN"),
+    "ja": (None, None),
+    "ko": (None, "KOREAN"),
+    "nl": ("dutch", "DUTCH"),
+    "no": ("norwegian", "NORWEGIAN"),
+    "pt": ("portuguese", "PORTUGUESE"),
+    "ro": ("romanian", None),
+    "ru": ("russian", "RUSSIAN"),
+    "sv": ("swedish", "SWEDISH"),
+    "tr": ("turkish", "TURKISH"),
+    "zh": (None, "CHINESE"),
+    "other": (None, None),
+}

@@ -1,0 +1,35 @@
+"""The settings of one stream."""
+
+import re
+from typing import Any
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from eventdetect.settings.clicks import ClickSettings
+from eventdetect.settings.languages import LANGUAGES
+from eventdetect.settings.news import NewsSettings
+from eventdetect.settings.section import Section, Share
+
+
+class StreamSettings(Section, frozen=True):
+    language: str = "en"
+    timezone: str = "UTC"
+    ignore_queries: tuple[str, ...] = ()
+    own_domains: tuple[str, ...] = ()
+    sources: tuple[dict[str, Any], ...] | None = None
+    webhook: str | None = None
+    webhook_strength: Share = 0.5
+    news: NewsSettings = NewsSettings()
+    clicks: ClickSettings = ClickSettings()
+
+    def __post_init__(self) -> None:
+        if self.language not in LANGUAGES:
+            raise ValueError(f"language {self.language!r} is not one of {', '.join(LANGUAGES)}")
+        try:
+            ZoneInfo(self.timezone)
+        except (ZoneInfoNotFoundError, ValueError, OSError):
+            raise ValueError(f"timezone {self.timezone!r} is not a name such as Europe/London") from None
+
+    def ignored_pattern(self) -> str | None:
+        """`ignore_queries` as one regular expression for a whole query key, good in Python and in DuckDB."""
+        wildcards = (" ".join(pattern.casefold().split()).split("*") for pattern in self.ignore_queries)
+        return "|".join(".*".join(map(re.escape, parts)) for parts in wildcards) or None

@@ -1,0 +1,131 @@
+"""Storing queries, documents and hits. The result is the same in any order, and storing twice changes nothing."""
+
+from collections.abc import Callable
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import sqlalchemy as sa
+from xxhash import xxh32_intdigest
+
+from eventdetect import urls
+from eventdetect.slots import SLOT
+from eventdetect.store import bulk
+from eventdetect.store.tables.inputs import changes, documents, hits, queries
+
+TIME = pa.timestamp("s", "UTC")
+QUERIES = pa.schema({"observed_at": TIME, "query": pa.string(), "rank": pa.int32(), "volume": pa.int64()})
+DOCUMENTS = pa.schema(
+    {"url": pa.string(), "title": pa.string(), "snippet": pa.string(), "published_at": TIME, "outlet": pa.string()}
+)
+IMPORTED = "import"  # The source of queries that came from files.
+
+
+def lock(stream: str) -> str:
+    """The lock to hold while storing a stream's input: two writers of the same rows could deadlock."""
+    return f"inputs {stream}"
+
+
+def add_queries(connection: sa.Connection, stream: str, source: str, rows: pa.Table) -> int:
+    """Pool rows shaped as `QUERIES` into their slots, and return how many were new or better."""
+    best = {"observed_at": "min", "rank": "min", "volume": "max"}
+    rows = rows.append_column("slot", _slots(rows["observed_at"]))
+    pooled = rows.group_by(["slot", "query"], use_threads=False).aggregate(list(best.items()))
+    pooled = pooled.rename_columns({f"{name}_{how}": name for name, how in best.items()})
+
+    def keep_best(statement: Any) -> Any:
+        old, new = queries.c, statement.excluded
+        better = {
+            name: (new[name] < old[name] if how == "min" else new[name] > old[name])
+            | (old[name].is_(None) & new[name].is_not(None))
+            for name, how in best.items()
+        }
+        values = {name: sa.case((test, new[name]), else_=old[name]) for name, test in better.items()}
+        return statement.on_conflict_do_update(
+            index_elements=list(queries.primary_key), set_=values, where=sa.or_(*better.values())
+        )
+
+    return _merge(connection, stream, queries, _with(pooled, source=source), keep_best)
+
+
+def add_documents(connection: sa.Connection, stream: str, rows: pa.Table, collected_for: datetime | None = None) -> int:
+    """Store rows shaped as `DOCUMENTS`, and return how many were new or better.
+
+    An imported document counts from its publication; a collected one from the slot it was collected for, if later.
+    Of an article's versions the earliest stands, so a later one never changes history; within a slot, the fullest.
+    A collected document may lack `published_at`, and any document its snippet or outlet.
+    """
+    published = rows["published_at"].combine_chunks()
+    dated = published.is_valid()
+    slots = _slots(published)
+    if collected_for:
+        earliest = pa.scalar(collected_for, TIME)
+        slots = pc.if_else(pc.greater(slots, earliest).fill_null(False), slots, earliest)
+        published = published.fill_null(pa.scalar(collected_for - SLOT, TIME))
+    url = rows["url"].combine_chunks()
+    versions = pa.table(
+        {
+            "id": urls.document_ids(stream, url),
+            "slot": slots,
+            "published_at": published,
+            "dated": dated,
+            "url": url,
+            "outlet": pc.coalesce(rows["outlet"], urls.outlets(url)) if rows["outlet"].null_count else rows["outlet"],
+            "title": rows["title"],
+            "snippet": rows["snippet"].fill_null(""),
+        }
+    )
+    versions = versions.append_column("precedence", _precedence(versions))
+    order = pc.sort_indices(versions, [("slot", "ascending"), ("precedence", "ascending")]).to_numpy()
+    _, firsts = np.unique(versions["id"].to_numpy()[order], return_index=True)
+
+    def keep_earliest(statement: Any) -> Any:
+        old, new = documents.c, statement.excluded
+        return statement.on_conflict_do_update(
+            index_elements=["id"],
+            set_={name: new[name] for name in versions.column_names},
+            where=sa.tuple_(new.slot, new.precedence) < sa.tuple_(old.slot, old.precedence),
+        )
+
+    return _merge(connection, stream, documents, versions.take(order[np.sort(firsts)]), keep_earliest)
+
+
+def add_hits(connection: sa.Connection, stream: str, source: str, slot: datetime, rows: pa.Table) -> int:
+    """Store what a source returned for queries: rows shaped as `DOCUMENTS`, with a `query` column."""
+    add_documents(connection, stream, rows, collected_for=slot)
+    found = pa.table({"query": rows["query"], "document_id": urls.document_ids(stream, rows["url"].combine_chunks())})
+    found = _with(found.group_by(found.column_names).aggregate([]), source=source, slot=slot)
+    return _merge(connection, stream, hits, found, lambda statement: statement.on_conflict_do_nothing())
+
+
+def _merge(
+    connection: sa.Connection, stream: str, table: sa.Table, rows: pa.Table, on_conflict: Callable[[Any], Any]
+) -> int:
+    if not rows.num_rows:
+        return 0
+    changed = bulk.merge(connection, table, _with(rows, stream=stream), on_conflict, returning="slot")
+    if changed:
+        # Noted even if the cursor has not got there: a detector may be passing that slot right now.
+        connection.execute(changes.insert().values(stream=stream, slot=min(changed)))
+    return len(changed)
+
+
+def _slots(times: pa.Array) -> pa.Array:
+    return pc.ceil_temporal(times, SLOT.seconds, "second", ceil_is_strictly_greater=True)
+
+
+def _with(rows: pa.Table, **constants: object) -> pa.Table:
+    for name, value in constants.items():
+        rows = rows.append_column(name, pa.repeat(value, rows.num_rows))
+    return rows
+
+
+def _precedence(versions: pa.Table) -> pa.Array:
+    """Longer snippets first, then dated versions; a hash of the content settles the rest."""
+    fields = (versions[name] for name in ("url", "outlet", "title", "snippet"))
+    content = pc.binary_join_element_wise(*fields, versions["published_at"].cast(pa.int64()).cast(pa.string()), "\n")
+    hashes = np.fromiter(map(xxh32_intdigest, content.cast(pa.binary()).to_pylist()), np.int64, len(content))
+    fullness = 2 * pc.utf8_length(versions["snippet"]).to_numpy().astype(np.int64) + versions["dated"].to_numpy()
+    return pa.array(hashes - (fullness << 32))

@@ -1,0 +1,98 @@
+"""What the online detector found."""
+
+import sqlalchemy as sa
+
+from eventdetect.store.tables.columns import Moment, key, metadata, optional, required
+
+streams = sa.Table(
+    "streams",
+    metadata,
+    key("stream"),
+    required("first_slot", Moment),
+    required("last_slot", Moment),  # The cursor.
+    required("settings", sa.JSON),  # Those that shaped this history.
+)
+
+# One row for each sighting of a query in a slot.
+profiles = sa.Table(
+    "profiles",
+    metadata,
+    key("stream"),
+    key("slot", Moment),
+    key("query_key"),
+    required("query"),
+    optional("rank", sa.Integer),
+    required("matches", sa.Integer),  # Documents in the profile.
+    required("own_matches", sa.Integer),  # Those from the stream's own_domains.
+    required("usual_matches", sa.Double),  # How many the query's words usually match in as long a time.
+    required("core", sa.Integer),  # Those that tell one story, copies counted once.
+    required("cohesiveness", sa.Double),
+    required("span_hours", sa.Double),
+    optional("confidence", sa.Double),  # The chance that it is event-related. The paper's presets have none.
+    required("verdict"),  # dropped, new, joined or repeat
+    optional("reason"),  # Why dropped: no documents, cohesiveness, time span or confidence.
+    optional("event_id"),  # The event that holds it now.
+    optional("assigned_id"),  # The event that it went to, before any merge.
+    optional("nearest_id"),
+    optional("similarity", sa.Double),
+    optional("novelty", sa.Double),
+    optional("runner_up_id"),
+    optional("runner_up_similarity", sa.Double),
+    sa.Index(None, "event_id"),
+    sa.Index(None, "query_key"),
+)
+
+events = sa.Table(
+    "events",
+    metadata,
+    key("id"),
+    required("stream"),
+    required("label"),  # Its best query.
+    required("headline"),
+    required("headline_url"),
+    required("status"),  # active or archived
+    required("first_slot", Moment),
+    required("peak_slot", Moment),
+    required("last_slot", Moment),
+    required("days", sa.Double),  # From the start of the first slot to the end of the last.
+    required("sightings", sa.Integer),
+    required("queries", sa.Integer),
+    required("documents", sa.Integer),
+    required("burst_rate", sa.Double),
+    required("strength", sa.Double),  # From 0 to 1.
+    sa.Index(None, "stream", "first_slot"),
+    sa.Index(None, "stream", "last_slot"),
+)
+
+event_queries = sa.Table(
+    "event_queries",
+    metadata,
+    key("event_id"),
+    key("rank", sa.Integer),
+    required("query"),
+    required("query_key"),
+    required("sightings", sa.Integer),
+    required("first_slot", Moment),
+    required("last_slot", Moment),
+)
+
+event_documents = sa.Table(
+    "event_documents",
+    metadata,
+    key("event_id"),
+    key("document_id", sa.BigInteger),
+    required("relevance", sa.Double),  # From 0 to 1: how well it stands for the event.
+    required("is_copy", sa.Boolean),  # An earlier document of the event has the same headline.
+)
+
+event_keywords = sa.Table(
+    "event_keywords",
+    metadata,
+    key("event_id"),
+    key("rank", sa.Integer),
+    required("keyword"),
+    required("weight", sa.Double),
+)
+
+# The detector's memory at the cursor and at the end of each batch, from which it resumes or rebuilds.
+checkpoints = sa.Table("checkpoints", metadata, key("stream"), key("slot", Moment), required("state", sa.LargeBinary))

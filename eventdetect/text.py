@@ -1,0 +1,97 @@
+"""The one analyser of text: words, stems and stop words. It works on whole columns, which is what makes it fast."""
+
+import re
+from collections.abc import Callable, Iterable
+from functools import cache
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import Stemmer
+from bm25s import stopwords
+
+from eventdetect.settings.languages import LANGUAGES
+
+# Scripts written without spaces: Thai, kana and Han.
+UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff"
+_SCRIPT_RUNS = re.compile(f"([{UNSPACED}]+)|([^{UNSPACED}]+)")
+# Accents of Latin, Greek and Cyrillic, and the optional vowel points of Hebrew and Arabic. Other marks are letters.
+_ACCENTS = r"[\x{0300}-\x{036f}\x{0591}-\x{05c7}\x{064b}-\x{065f}]"
+# Letters that Unicode does not take apart, although people type them without their stroke.
+_LETTERS = {"ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "đ": "d", "ł": "l", "ı": "i", "ς": "σ"}
+
+
+def query_key(query: str) -> str:
+    """The spelling under which two sightings are the same query."""
+    return " ".join(query.casefold().split())
+
+
+def flat_map(lists: pa.ListArray, expansions: pa.ListArray, indices: pa.Array) -> pa.ListArray:
+    """Replace each item of each list by the items of `expansions[index]`."""
+    expanded = expansions.take(indices)
+    offsets = expanded.offsets.to_numpy()[lists.offsets.to_numpy()]
+    return pa.ListArray.from_arrays(pa.array(offsets), expanded.values)
+
+
+class Analyser:
+    """Turns texts into terms: folded, stemmed words in their order, with pairs of characters for unspaced scripts."""
+
+    def __init__(self, language: str) -> None:
+        stemmer, stop_list = LANGUAGES[language]
+        self._stemmer = Stemmer.Stemmer(stemmer, 0) if stemmer else None
+        self.stop_terms = frozenset(
+            self.terms(getattr(stopwords, f"STOPWORDS_{stop_list}") if stop_list else []).flatten().to_pylist()
+        )
+
+    def terms(self, texts: pa.Array | Iterable[str]) -> pa.ListArray:
+        """One list of terms for each text, as a list array of dictionary-encoded strings. Stop words are kept."""
+        tokens = pc.utf8_split_whitespace(pa.array(texts, pa.string()).fill_null(""))
+        # Most tokens are repeats, so all further work is done once for each distinct one.
+        distinct = tokens.values.dictionary_encode()
+        words = self._words(distinct.dictionary)
+        spellings = words.values.dictionary_encode()
+        stems = self._stems(spellings.dictionary).dictionary_encode().take(spellings.indices)
+        return flat_map(tokens, pa.ListArray.from_arrays(words.offsets, stems), distinct.indices)
+
+    @staticmethod
+    def _words(tokens: pa.Array) -> pa.ListArray:
+        """Split tokens at punctuation. "U.S." is "us", "Patrick's" is "patrick", and "l'été" is "ete"."""
+        tokens = pc.utf8_lower(_where_not_ascii(tokens, lambda wide: pc.utf8_normalize(wide, "NFKC")))
+        tokens = pc.replace_substring_regex(tokens, r"['’]s\b|^\pL['’](\pL{3})|['’]", r"\1")
+        tokens = pc.replace_substring_regex(tokens, r"\b(\pL)\.", r"\1")
+        spaced = pc.replace_substring_regex(tokens, r"[^\pL\pN\pM]+", " ")
+        spaced = _where_not_ascii(spaced, lambda wide: pa.array(map(_pair_up, wide.to_pylist()), pa.string()))
+        words = pc.ascii_split_whitespace(spaced)
+        kept = pc.not_equal(words.values, "")
+        offsets = np.concatenate([[0], np.cumsum(kept.to_numpy(zero_copy_only=False))])[words.offsets.to_numpy()]
+        return pa.ListArray.from_arrays(pa.array(offsets, pa.int32()), words.values.filter(kept))
+
+    def _stems(self, words: pa.Array) -> pa.Array:
+        # Accents go first, so that "eleccion" and "elección" reach the stemmer as one word.
+        words = _where_not_ascii(words, _fold)
+        return pa.array(self._stemmer.stemWords(words.to_pylist()), pa.string()) if self._stemmer else words
+
+
+@cache
+def analyser(language: str) -> Analyser:
+    return Analyser(language)
+
+
+def _where_not_ascii(strings: pa.Array, change: Callable[[pa.Array], pa.Array]) -> pa.Array:
+    wide = pc.invert(pc.string_is_ascii(strings))
+    return pc.replace_with_mask(strings, wide, change(strings.filter(wide)))
+
+
+def _fold(words: pa.Array) -> pa.Array:
+    words = pc.replace_substring_regex(pc.utf8_normalize(words, "NFD"), _ACCENTS, "")
+    for letter, plain in _LETTERS.items():
+        words = pc.replace_substring(words, letter, plain)
+    return pc.utf8_normalize(words, "NFC")
+
+
+def _pair_up(text: str) -> str:
+    """Cut unspaced scripts into overlapping pairs of characters, which match wherever the word boundaries are."""
+    return " ".join(
+        other or " ".join(run[n : n + 2] for n in range(max(len(run) - 1, 1)))
+        for run, other in _SCRIPT_RUNS.findall(text)
+    )
