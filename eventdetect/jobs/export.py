@@ -1,0 +1,49 @@
+"""Writing a stream's events for other programs, one a line."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal, TextIO
+
+from eventdetect import formats
+from eventdetect.store import exports
+from eventdetect.workspace import Stream
+
+Kind = Literal["news", "clicks"]
+
+CSV_COLUMNS = {
+    "news": "id label headline headline_url status start peak end strength burst_rate "
+    "keywords queries sightings documents",
+    "clicks": "id label start peak end length period provisional users expected_users strength reason queries pages",
+}
+
+
+@dataclass(frozen=True)
+class Exported:
+    events: int
+
+
+def export(stream: Stream, kind: Kind, format: Literal["jsonl", "csv"], out: TextIO) -> Exported:
+    """Write from one snapshot of the database. The same events always give the same bytes."""
+    written = 0
+
+    def records() -> Iterator[exports.Record]:
+        nonlocal written
+        for record in {"news": exports.news, "clicks": exports.clicks}[kind](connection, stream.name):
+            written += 1
+            yield record
+
+    with stream.database.read() as connection:
+        if format == "csv":
+            formats.write_csv(out, CSV_COLUMNS[kind].split(), map(_flat, records()))
+        else:
+            formats.write_json_lines(out, records())
+    return Exported(written)
+
+
+def _flat(record: exports.Record) -> exports.Record:
+    """Short lists become text. Sightings and documents would overflow a cell, so they are counted."""
+    flat = record | {"queries": " | ".join(part["query"] for part in record["queries"])}
+    if "pages" in record:
+        return flat | {"pages": " | ".join(part["page"] for part in record["pages"])}
+    counts = {name: len(record[name]) for name in ("sightings", "documents")}
+    return flat | counts | {"keywords": " | ".join(record["keywords"])}

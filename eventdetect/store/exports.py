@@ -1,0 +1,100 @@
+"""Whole events, each with all its parts, in an order that no collation can change."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime, time
+from typing import Any
+
+import sqlalchemy as sa
+
+from eventdetect.slots import SLOT
+from eventdetect.store.tables.click_events import click_event_pages, click_event_queries, click_events
+from eventdetect.store.tables.inputs import documents
+from eventdetect.store.tables.news import event_documents, event_keywords, event_queries, events, profiles
+
+BATCH_EVENTS = 250
+
+Record = dict[str, Any]
+
+
+def news(connection: sa.Connection, stream: str) -> Iterator[Record]:
+    """Oldest first. Documents are in order of publication, copies included."""
+    k, q, p, d = event_keywords.c, event_queries.c, profiles.c, documents.c
+    held = event_documents.c
+    for batch, ids in _batches(connection, events, stream, "first_slot"):
+        keywords = _parts(connection, ids, k.event_id, k.rank, k.keyword)
+        queries = _parts(connection, ids, q.event_id, q.rank, q.query, q.sightings)
+        sightings = _parts(connection, ids, p.event_id, p.slot, p.query)
+        articles = _parts(
+            connection, ids, held.event_id, d.published_at, d.url, d.title, d.outlet, on=d.id == held.document_id
+        )
+        for event in batch:
+            yield {
+                "id": event.id,
+                "label": event.label,
+                "headline": event.headline,
+                "headline_url": event.headline_url,
+                "status": event.status,
+                "start": event.first_slot - SLOT,
+                "peak": event.peak_slot,
+                "end": event.last_slot,
+                "strength": event.strength,
+                "burst_rate": event.burst_rate,
+                "keywords": [keyword for _, keyword in keywords[event.id]],
+                "queries": [{"query": query, "sightings": count} for _, query, count in queries[event.id]],
+                "sightings": [{"query": query, "slot": slot.isoformat()} for slot, query in sightings[event.id]],
+                "documents": [
+                    {"url": url, "title": title, "outlet": outlet, "published_at": published.isoformat()}
+                    for published, url, title, outlet in articles[event.id]
+                ],
+            }
+
+
+def clicks(connection: sa.Connection, stream: str) -> Iterator[Record]:
+    """Oldest first. An event runs from the start of its first UTC day to the last second of its last."""
+    q, p = click_event_queries.c, click_event_pages.c
+    for batch, ids in _batches(connection, click_events, stream, "first_day"):
+        queries = _parts(connection, ids, q.event_id, q.rank, q.query, q.users, q.is_phrase)
+        pages = _parts(connection, ids, p.event_id, p.rank, p.page, p.users)
+        for event in batch:
+            yield {
+                "id": event.id,
+                "label": event.label,
+                "start": datetime.combine(event.first_day, time(), UTC),
+                "peak": datetime.combine(event.peak_day, time(), UTC),
+                "end": datetime.combine(event.last_day, time(23, 59, 59), UTC),
+                "length": event.length,
+                "period": event.period,
+                "provisional": event.provisional,
+                "users": event.users,
+                "expected_users": event.expected_users,
+                "strength": event.strength,
+                "reason": event.reason,
+                "queries": [
+                    {"query": query, "users": users, "is_phrase": is_phrase}
+                    for _, query, users, is_phrase in queries[event.id]
+                ],
+                "pages": [{"page": page, "users": users} for _, page, users in pages[event.id]],
+            }
+
+
+def _batches(
+    connection: sa.Connection, table: sa.Table, stream: str, start: str
+) -> Iterator[tuple[Sequence[Any], list[str]]]:
+    found = connection.execute(table.select().where(table.c.stream == stream))
+    ordered = sorted(found, key=lambda event: (getattr(event, start), event.id))
+    for first in range(0, len(ordered), BATCH_EVENTS):
+        batch = ordered[first : first + BATCH_EVENTS]
+        yield batch, [event.id for event in batch]
+
+
+def _parts(
+    connection: sa.Connection, ids: list[str], event_id: Any, *columns: Any, on: Any = True
+) -> dict[str, list[tuple[Any, ...]]]:
+    """Each event's rows, sorted by their columns."""
+    parts = defaultdict(list)
+    for row in connection.execute(sa.select(event_id, *columns).where(event_id.in_(ids), on)).all():
+        parts[row[0]].append(row[1:])
+    for rows in parts.values():
+        rows.sort()
+    return parts
