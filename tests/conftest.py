@@ -1,13 +1,11 @@
 """Fixtures that all tests share: a real Postgres, an empty home on each database, and the command line."""
 
-import getpass
 import ipaddress
 import os
 import shutil
 import socket
 import subprocess
 import sys
-import tempfile
 import uuid
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,6 +13,7 @@ from pathlib import Path
 import pytest
 import sqlalchemy as sa
 
+from deploy.postgres import Postgres
 from eventdetect.workspace import Workspace
 
 SHARED = Path(__file__).parents[2] / "shared"
@@ -47,26 +46,31 @@ def shared():
     return SHARED
 
 
+@contextmanager
+def throwaway_postgres(folder):
+    server = Postgres(folder / "postgres", password=uuid.uuid4().hex, durable=False)
+    try:
+        with server:
+            yield server
+    finally:
+        shutil.rmtree(server.folder)
+
+
 @pytest.fixture(scope="session")
-def postgres_url():
+def postgres_url(tmp_path_factory):
+    """The server that tests share: the one at EVENTDETECT_TEST_POSTGRES, or else one started here."""
     if url := os.environ.get("EVENTDETECT_TEST_POSTGRES"):
         yield url
         return
-    binaries = max(Path("/usr/lib/postgresql").glob("*/bin"))
-    folder = Path(tempfile.mkdtemp())
-    user = "postgres" if os.geteuid() == 0 else getpass.getuser()
-    shutil.chown(folder, user)
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    with throwaway_postgres(tmp_path_factory.mktemp("server")) as server:
+        yield server.url
 
-    def run(program, *arguments):
-        subprocess.run([binaries / program, "-D", folder, *arguments], user=user, cwd=folder, check=True)
 
-    run("initdb", "-U", "postgres", "-E", "UTF8", "--no-sync")
-    run("pg_ctl", "start", "-l", folder / "log", "-o", f"-p {port} -h 127.0.0.1 -k {folder} -F")
-    yield f"postgresql://postgres@127.0.0.1:{port}/postgres"
-    run("pg_ctl", "stop", "-m", "immediate")
-    shutil.rmtree(folder)
+@pytest.fixture
+def own_postgres(tmp_path):
+    """A server for one test, which may stop, start and restart it."""
+    with throwaway_postgres(tmp_path) as server:
+        yield server
 
 
 @contextmanager
@@ -75,7 +79,8 @@ def empty_database(server_url):
     name = f"test_{uuid.uuid4().hex}"
     engine = sa.create_engine(url.set(drivername="postgresql+psycopg2"), isolation_level="AUTOCOMMIT")
     with engine.connect() as connection:
-        connection.exec_driver_sql(f"CREATE DATABASE {name}")
+        # Sorted as most servers sort, which is not as SQLite does.
+        connection.exec_driver_sql(f"CREATE DATABASE {name} TEMPLATE template0 LOCALE_PROVIDER icu ICU_LOCALE 'en-US'")
         yield url.set(database=name).render_as_string(hide_password=False)
         connection.exec_driver_sql(f"DROP DATABASE {name} WITH (FORCE)")
     engine.dispose()
