@@ -2,13 +2,13 @@
 
 import csv
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date
 from typing import Any, TextIO
 
 import msgspec
 
-Record = Mapping[str, Any]
+Record = dict[str, Any]
 
 # Control characters, line separators, and the marks that turn the direction of the text after them.
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")

@@ -26,7 +26,7 @@ def export(stream: Stream, kind: Kind, format: Literal["jsonl", "csv"], out: Tex
     """Write from one snapshot of the database. The same events always give the same bytes."""
     written = 0
 
-    def records() -> Iterator[exports.Record]:
+    def records() -> Iterator[formats.Record]:
         nonlocal written
         for record in {"news": exports.news, "clicks": exports.clicks}[kind](connection, stream.name):
             written += 1
@@ -40,7 +40,7 @@ def export(stream: Stream, kind: Kind, format: Literal["jsonl", "csv"], out: Tex
     return Exported(written)
 
 
-def _flat(record: exports.Record) -> exports.Record:
+def _flat(record: formats.Record) -> formats.Record:
     """Short lists become text. Sightings and documents would overflow a cell, so they are counted."""
     flat = record | {"queries": " | ".join(part["query"] for part in record["queries"])}
     if "pages" in record:

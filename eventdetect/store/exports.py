@@ -7,14 +7,13 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from eventdetect.formats import Record
 from eventdetect.slots import SLOT
 from eventdetect.store.tables.click_events import click_event_pages, click_event_queries, click_events
 from eventdetect.store.tables.inputs import documents
 from eventdetect.store.tables.news import event_documents, event_keywords, event_queries, events, profiles
 
 BATCH_EVENTS = 250
-
-Record = dict[str, Any]
 
 
 def news(connection: sa.Connection, stream: str) -> Iterator[Record]:

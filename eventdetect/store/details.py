@@ -1,0 +1,75 @@
+"""All that is known about one event."""
+
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from eventdetect.errors import EventDetectError
+from eventdetect.store import aliases, reports
+from eventdetect.store.reports import Row, Scope
+from eventdetect.store.tables.click_events import click_event_edges, click_event_strengths
+from eventdetect.store.tables.news import event_keywords, event_queries
+
+
+class NoSuchEventError(EventDetectError):
+    pass
+
+
+@dataclass(frozen=True)
+class NewsEvent:
+    event: Row
+    queries: list[Row]
+    keywords: list[str]
+    timeline: list[Row]
+    headlines: list[Row]
+    outlets: list[Row]
+    same: list[Row]  # Click events that are the same happening.
+
+
+@dataclass(frozen=True)
+class ClickEvent:
+    event: Row
+    queries: list[Row]
+    pages: list[Row]
+    series: list[Row]
+    edges: list[Row]
+    strengths: list[Row]
+    same: list[Row]  # News events that are the same happening.
+
+
+def event(connection: sa.Connection, event_id: str) -> NewsEvent | ClickEvent:
+    """The event that has this id, or that took it over. An id is enough: no two streams share one."""
+    current = aliases.resolve(connection, event_id.strip().lower())
+
+    def view(name: str) -> list[Row]:
+        return reports.read(connection, name, Scope(events=[current]))
+
+    def parts(table: sa.Table) -> list[Row]:
+        rows = reports.fetch(connection, table.select().where(table.c.event_id == current))
+        return sorted(rows, key=lambda row: [row[key.name] for key in table.primary_key])
+
+    def same(side: str) -> list[Row]:
+        pairs = reports.select(connection, "same_happening", Scope())
+        return reports.fetch(connection, pairs.where(reports.table("same_happening").c[side] == current))
+
+    if found := view("news_events"):
+        return NewsEvent(
+            found[0],
+            queries=parts(event_queries),
+            keywords=[row["keyword"] for row in parts(event_keywords)],
+            timeline=view("event_timeline"),
+            headlines=view("event_headlines"),
+            outlets=view("event_outlets"),
+            same=same("news_event_id"),
+        )
+    if found := view("click_events_by_month"):
+        return ClickEvent(
+            found[0],
+            queries=view("click_queries"),
+            pages=view("click_pages"),
+            series=view("click_series"),
+            edges=parts(click_event_edges),
+            strengths=parts(click_event_strengths),
+            same=same("click_event_id"),
+        )
+    raise NoSuchEventError(f"there is no event {event_id!r}; `eventdetect events` lists the ids")

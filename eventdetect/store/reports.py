@@ -1,0 +1,117 @@
+"""Reading the views: the same rows, types and order on both databases."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from difflib import get_close_matches
+from functools import cache
+from typing import Any
+
+import sqlalchemy as sa
+
+from eventdetect.errors import EventDetectError
+from eventdetect.store import aliases, views
+from eventdetect.store.tables.columns import Moment
+
+Row = dict[str, Any]
+
+# Columns that hold outside text and may be sorted by. Postgres would sort them by its locale.
+_TEXTS = {"query", "query_key", "outlet", "source", "url"}
+
+
+@dataclass(frozen=True)
+class Scope:
+    """Which rows. Days are both included, and a row with a period counts if it touches them."""
+
+    stream: str | None = None
+    first_day: date | None = None
+    last_day: date | None = None
+    events: Sequence[str] | None = None
+    query: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.first_day and self.last_day and self.first_day > self.last_day:
+            raise EventDetectError(f"the first day, {self.first_day}, is after the last, {self.last_day}")
+
+
+def resolved(connection: sa.Connection, scope: Scope) -> Scope:
+    """The scope with today's id for each of its events."""
+    return replace(scope, events=scope.events and [aliases.resolve(connection, event) for event in scope.events])
+
+
+def find(name: str) -> views.View:
+    known = views.catalogue()
+    name = name.replace("-", "_")
+    if name not in known:
+        close = get_close_matches(name, known, cutoff=0.5) or sorted(known)
+        raise EventDetectError(f"there is no report {name!r}; try {', '.join(close)}")
+    return known[name]
+
+
+@cache
+def table(name: str) -> sa.TableClause:
+    return sa.table(name, *(sa.column(column, _type(column)) for column in views.catalogue()[name].columns))
+
+
+def _type(column: str) -> Any:
+    """SQLite has no such types, so a column's name tells."""
+    ending = column.rpartition("_")[2]
+    if column.startswith("is_"):
+        return sa.Boolean
+    return {"day": sa.Date, "slot": Moment, "at": Moment}.get(ending)
+
+
+def select(connection: sa.Connection, name: str, scope: Scope, limit: int | None = None) -> sa.Select[Any]:
+    view = find(name)
+    c = table(view.name).c
+    statement = sa.select(*c)
+    if view.summed:
+        keys = [column for column in c if column.name not in (*view.summed, "day")]
+        sums = [sa.cast(sa.func.sum(c[name]), sa.BigInteger).label(name) for name in view.summed]
+        statement = sa.select(*keys, *sums).group_by(*keys)
+    order = []
+    for term in view.order:
+        key = c[term.removesuffix(" DESC")]
+        bytewise = key.collate("C") if key.name in _TEXTS and connection.dialect.name == "postgresql" else key
+        order.append((bytewise.desc() if term.endswith(" DESC") else bytewise.asc()).nulls_last())
+    return statement.where(*within(view.name, scope)).order_by(*order).limit(limit)
+
+
+def read(connection: sa.Connection, name: str, scope: Scope, limit: int | None = None) -> list[Row]:
+    return fetch(connection, select(connection, name, scope, limit))
+
+
+def stream(connection: sa.Connection, statement: sa.Select[Any]) -> Iterator[Row]:
+    """As `fetch`, for more rows than memory should hold."""
+    result = connection.execute(statement, execution_options={"yield_per": 5000})
+    names = list(result.keys())
+    return (dict(zip(names, row, strict=True)) for row in result)
+
+
+def fetch(connection: sa.Connection, statement: sa.Select[Any]) -> list[Row]:
+    result = connection.execute(statement)
+    names = list(result.keys())
+    return [dict(zip(names, row, strict=True)) for row in result.all()]
+
+
+def within(name: str, scope: Scope) -> list[sa.ColumnElement[bool]]:
+    """The conditions that hold a view to a scope."""
+    c = table(name).c
+
+    def named(what: str, *endings: str) -> list[sa.ColumnClause[Any]]:
+        if columns := [column for column in c if column.name.endswith(endings)]:
+            return columns
+        raise EventDetectError(f"the report {name} cannot be narrowed to one {what}")
+
+    conditions = []
+    if scope.stream is not None:
+        conditions.append(sa.or_(*(column == scope.stream for column in named("stream", "stream"))))
+    if scope.first_day:
+        conditions.append(c["day" if "day" in c else "last_day"] >= scope.first_day)
+    if scope.last_day:
+        conditions.append(c["day" if "day" in c else "first_day"] <= scope.last_day)
+    if scope.events is not None:
+        conditions.append(sa.or_(*(column.in_(scope.events) for column in named("event", "event_id"))))
+    if scope.query is not None:
+        conditions.append(named("query", "query_key", "query")[-1] == " ".join(scope.query.casefold().split()))
+    return conditions
