@@ -1,0 +1,49 @@
+"""Fill in a range of days for one stream, in one run, as `eventdetect backfill` does.
+
+Trigger it with the form. It fetches what sources with history still hold, then detects events in all stored input.
+The schedule can keep running, and readers see the old history until the new one is whole.
+
+If it fails, mend the cause that the log names and clear the task. Nothing is fetched twice.
+"""
+
+from dataclasses import asdict
+from datetime import date
+from typing import Any
+
+from airflow.sdk import Param, dag, task
+
+import eventdetect_runs as runs
+from eventdetect_connections import credentials, open_stream
+
+
+@task
+def backfill(**context: Any) -> dict[str, Any]:
+    from eventdetect.jobs import backfill
+
+    form = context["params"]
+    first, last = (date.fromisoformat(form[end]) if form[end] else None for end in ("from", "to"))
+    return asdict(backfill.backfill(open_stream(form["stream"]), first, last, form["redo"], credentials=credentials))
+
+
+def day_field(title: str, description: str) -> Param:
+    return Param(None, type=["null", "string"], format="date", title=title, description=description)
+
+
+@dag(
+    schedule=None,
+    default_args=runs.DEFAULT_ARGS,
+    params={
+        "stream": Param("default", type="string", minLength=1, title="Stream"),
+        "from": day_field("From", "The first UTC day. Leave it empty to begin with the first stored query."),
+        "to": day_field("To", "The last UTC day, included. Leave it empty to end with the last stored query."),
+        "redo": Param(False, type="boolean", title="Redo", description="Rebuild history even if nothing changed."),
+    },
+    description="On request: a range of days in one run",
+    doc_md=__doc__,
+    tags=["eventdetect"],
+)
+def eventdetect_backfill() -> None:
+    backfill()
+
+
+eventdetect_backfill()

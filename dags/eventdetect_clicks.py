@@ -1,0 +1,79 @@
+"""Each month, take in the click logs in each stream's inbox, and find that month's events with ECO.
+
+A run works on the latest month that had ended at its logical date: any date in March means February.
+It also redoes earlier months that a late file put out of date. Any task is safe to clear, rerun or backfill.
+
+| If this fails | Then |
+|---|---|
+| `import_files` | The log names the file and the cause. Other files go on. Mend or remove it, and trigger a run. |
+| `eco` | Mend the cause and clear the task. The month's earlier events stay until the new ones are whole. |
+
+A file that is still being written is left for the next run.
+"""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from airflow.sdk import CronTriggerTimetable, conf, dag, task
+
+import eventdetect_runs as runs
+from eventdetect_connections import open_stream
+
+NAMED_BY_STREAM = "{{ task.op_kwargs.stream }}"
+
+
+@task(map_index_template=NAMED_BY_STREAM, multiple_outputs=False)
+def find_files(stream: str) -> dict[str, Any]:
+    from eventdetect.jobs import import_clicks
+
+    return {"stream": stream, "paths": [str(path) for path in import_clicks.ready_files(open_stream(stream))]}
+
+
+@task(trigger_rule="all_done")
+def share_out(inboxes: Sequence[dict[str, Any]] | None) -> list[dict[str, Any]]:
+    """A task for each file, or for several where there are more files than Airflow will map."""
+    found = list(inboxes or [])
+    most = conf.getint("core", "max_map_length") // max(len(found), 1)
+    return [
+        {"stream": inbox["stream"], "paths": inbox["paths"][first::most]}
+        for inbox in found
+        for first in range(min(most, len(inbox["paths"])))
+    ]
+
+
+@task(map_index_template="{{ task.op_kwargs.paths[0][-200:] }}")
+def import_files(stream: str, paths: list[str]) -> dict[str, Any]:
+    from eventdetect.jobs import import_clicks
+
+    return asdict(import_clicks.import_clicks(open_stream(stream), [Path(path) for path in paths]))
+
+
+@task(trigger_rule="all_done", map_index_template=NAMED_BY_STREAM)
+def eco(stream: str, **context: Any) -> dict[str, Any]:
+    from eventdetect.jobs import eco
+
+    return asdict(eco.run(open_stream(stream), runs.month(context["dag_run"])))
+
+
+@dag(
+    schedule=CronTriggerTimetable("0 6 1 * *", timezone="UTC"),  # Six hours for the month's last log to arrive.
+    start_date=runs.START_DATE,
+    catchup=False,
+    default_args=runs.DEFAULT_ARGS,
+    params={"streams": runs.streams_field()},
+    description="Every month: click logs to events",
+    doc_md=__doc__,
+    tags=["eventdetect"],
+)
+def eventdetect_clicks() -> None:
+    streams = runs.list_streams()
+    found = find_files.expand(stream=streams)
+    imported = import_files.expand_kwargs(share_out(found))
+    detected = eco.expand(stream=streams)
+    imported >> detected
+    [found, imported, detected] >> runs.outcome()
+
+
+eventdetect_clicks()
