@@ -1,3 +1,114 @@
+"""`eventdetect import`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
 import typer
 
+from eventdetect.cli.common import StreamName, open_stream, progress_bar
+from eventdetect.errors import EventDetectError
+
+if TYPE_CHECKING:
+    from eventdetect.settings.files import DateOrder, ReadOptions
+
 app = typer.Typer()
+kinds = typer.Typer(help="Import CSV, TSV, JSON Lines or Parquet files, gzipped or not.", no_args_is_help=True)
+app.add_typer(kinds, name="import")
+
+Files = Annotated[list[Path], typer.Argument(metavar="FILE...", readable=False, show_default=False)]
+Columns = Annotated[
+    list[str] | None,
+    typer.Option("--column", metavar="OURS=YOURS", help="What the file calls a column. May be given several times."),
+]
+Timezone = Annotated[str, typer.Option(metavar="NAME", help="The time zone of times that have no offset.")]
+Dates = Annotated[Literal["day-first", "month-first"] | None, typer.Option(help="How to read 01/02/2024.")]
+Encoding = Annotated[str, typer.Option(metavar="NAME", help="The encoding of the text, such as cp1252 or utf-16.")]
+
+
+@kinds.command()
+def queries(
+    files: Files,
+    column: Columns = None,
+    timezone: Timezone = "UTC",
+    dates: Dates = None,
+    encoding: Encoding = "utf-8",
+    stream: StreamName = "default",
+) -> None:
+    """Popular queries, or Google's Trending Now exports.
+
+    Columns: observed_at, query, and optionally rank and volume.
+    """
+    from eventdetect.jobs.importing import import_queries
+
+    options = _options(column, timezone, dates, encoding)
+    with progress_bar() as progress:
+        done = import_queries(open_stream(stream), files, options, progress)
+    _report(done.files, done.known_files, f"{_count(done.rows, 'row')}, {done.stored:,} new in their slots")
+
+
+@kinds.command()
+def documents(
+    files: Files,
+    column: Columns = None,
+    timezone: Timezone = "UTC",
+    dates: Dates = None,
+    encoding: Encoding = "utf-8",
+    stream: StreamName = "default",
+) -> None:
+    """News articles or posts.
+
+    Columns: url, title, published_at, and optionally snippet and outlet.
+    """
+    from eventdetect.jobs.importing import import_documents
+
+    options = _options(column, timezone, dates, encoding)
+    with progress_bar() as progress:
+        done = import_documents(open_stream(stream), files, options, progress)
+    _report(done.files, done.known_files, f"{_count(done.rows, 'row')}, {_count(done.stored, 'new document')}")
+
+
+@kinds.command()
+def clicks(
+    files: Files,
+    column: Columns = None,
+    timezone: Timezone = "UTC",
+    dates: Dates = None,
+    encoding: Encoding = "utf-8",
+    stream: StreamName = "default",
+) -> None:
+    """Click logs, or OpenSearch UBI exports.
+
+    Columns: user, query, time, page, and optionally rank. For a log without clicks, give `--column page=`.
+    """
+    from eventdetect.jobs.import_clicks import import_clicks
+
+    options = _options(column, timezone, dates, encoding)
+    with progress_bar() as progress:
+        done = import_clicks(open_stream(stream), files, options, progress)
+    skipped = f", and skipped {done.skipped:,} with no query or no user" if done.skipped else ""
+    _report(done.files, done.known_files, _count(done.rows, "row") + skipped)
+    if done.set_aside:
+        typer.echo(f"Set aside {_count(done.set_aside, 'unreadable row')}: see {', '.join(done.reports)}", err=True)
+
+
+def _options(columns: list[str] | None, timezone: str, dates: "DateOrder | None", encoding: str) -> "ReadOptions":
+    from eventdetect.settings.files import ReadOptions
+
+    if not all("=" in column for column in columns or []):
+        raise EventDetectError("--column takes our name and the file's, as in --column query=search_term")
+    try:
+        pairs = dict(column.split("=", 1) for column in columns or [])
+        return ReadOptions(columns=pairs, timezone=timezone, dates=dates, encoding=encoding)
+    except ValueError as error:
+        raise EventDetectError(f"--{error}") from None
+
+
+def _report(files: int, known_files: int, counts: str) -> None:
+    if files:
+        typer.echo(f"Imported {_count(files, 'file')}: {counts}.")
+    if known_files:
+        typer.echo(f"{_count(known_files, 'file')} had been imported before.")
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -50,6 +50,13 @@ def add_queries(connection: sa.Connection, stream: str, source: str, rows: pa.Ta
     return _merge(connection, stream, queries, _with(pooled, source=source), keep_best)
 
 
+def crowded_slot(connection: sa.Connection, stream: str, first: datetime, last: datetime, most: int) -> datetime | None:
+    """A slot with more than `most` imported queries, among those that cover these times."""
+    within = (queries.c.stream == stream, queries.c.slot.between(first, last + SLOT), queries.c.source == IMPORTED)
+    crowded = sa.select(queries.c.slot).where(*within).group_by(queries.c.slot).having(sa.func.count() > most)
+    return connection.scalar(crowded.order_by(queries.c.slot).limit(1))
+
+
 def add_documents(connection: sa.Connection, stream: str, rows: pa.Table, collected_for: datetime | None = None) -> int:
     """Store rows shaped as `DOCUMENTS`, and return how many were new or better.
 

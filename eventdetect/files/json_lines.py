@@ -1,0 +1,74 @@
+"""JSON Lines. A dotted name such as `user.id` reaches into an object."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import duckdb
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from eventdetect.files import engine, opening
+from eventdetect.files.batch import Batch, FileError
+from eventdetect.files.layouts import Layout
+from eventdetect.settings.files import ReadOptions
+
+# A dump of an OpenSearch or Elasticsearch index wraps each record.
+_WRAPPER = "_source"
+
+
+def batches(path: Path, layout: Layout, options: ReadOptions) -> Iterator[Batch]:
+    keys: dict[str, list[str]] = {}
+    dotted = [name for column in layout.columns for name in column.names(options.columns) if "." in name]
+    with engine.connect() as duck:
+        for batch in opening.lines(path, options.encoding):
+            batch.rows = batch.rows.filter(pc.not_equal(pc.ascii_ltrim(batch.rows["line"], " \t"), ""))
+            duck.register("lines", batch.rows)
+            # Records need not all have the same keys, so any batch may bring a new one.
+            for outer in ([], [_WRAPPER]):
+                if not outer or _WRAPPER in keys:
+                    keys |= {key: [*outer, key] for key in _keys(duck, outer)}
+            keys |= {
+                name: [*keys[first], *rest]
+                for name, (first, *rest) in ((name, name.split(".")) for name in dotted)
+                if first in keys and name not in keys
+            }
+            if not batch.rows.num_rows:
+                continue
+            header = list(keys)
+            if fault := layout.fault(header, options.columns):
+                raise FileError(path, fault if keys else _NOT_AN_OBJECT, batch.rows["row"][0].as_py())
+            pointers = {name: keys[header[place]] for name, place in layout.find(header, options.columns).items()}
+            batch.rows = _extract(duck, pointers, batch.unreadable)
+            yield batch
+
+
+_NOT_AN_OBJECT = "the line is not one JSON object, as JSON Lines needs (jq -c '.[]' converts an array)"
+
+
+def _pointer(keys: list[str]) -> str:
+    return "".join("/" + key.replace("~", "~0").replace("/", "~1") for key in keys)
+
+
+def _keys(duck: duckdb.DuckDBPyConnection, outer: list[str]) -> list[str]:
+    found = duck.execute("SELECT DISTINCT unnest(try(json_keys(line, ?))) FROM lines ORDER BY 1", [_pointer(outer)])
+    return [key for (key,) in found.fetchall()]
+
+
+def _extract(duck: duckdb.DuckDBPyConnection, pointers: dict[str, list[str]], unreadable: dict[int, str]) -> pa.Table:
+    # A list or an object would pass for text, so its type is checked wherever a value looks like one.
+    table = duck.sql(
+        """
+        SELECT row, cells, cells IS NULL OR NOT starts_with(ltrim(line), '{') AS broken,
+            CASE WHEN list_bool_or([starts_with(cell, '{') OR starts_with(cell, '[') FOR cell IN cells])
+            THEN list_position([kind IN ('OBJECT', 'ARRAY') FOR kind IN json_type(line, $paths)], true) END AS nested
+        FROM (SELECT *, try(json_extract_string(line, $paths)) AS cells FROM lines)
+        """,
+        params={"paths": [_pointer(keys) for keys in pointers.values()]},
+    ).to_arrow_table()
+    for row in table["row"].filter(table["broken"]).to_pylist():
+        unreadable.setdefault(row, _NOT_AN_OBJECT)
+    for found in table.select(["row", "nested"]).drop_null().to_pylist():
+        name = list(pointers)[found["nested"] - 1]
+        unreadable.setdefault(found["row"], f"{name} is an object or a list: name a part with --column {name}=KEY.PART")
+    columns = {name: pc.list_element(table["cells"], place) for place, name in enumerate(pointers)}
+    return pa.table({"row": table["row"], **columns})

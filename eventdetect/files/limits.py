@@ -1,0 +1,13 @@
+"""The most that a file may hold. docs/limits.md states the same numbers."""
+
+LINE_CHARACTERS = 1_000_000
+CELL_LINES = 1_000  # Of one quoted cell.
+LINES_ABOVE_HEADER = 100
+QUERY_CHARACTERS = 500
+TEXT_CHARACTERS = 8_000
+SNIPPET_CHARACTERS = 2_000  # The rest is left out: some files hold whole articles.
+QUERIES_IN_A_SLOT = 10_000
+TREND_DAYS = 60
+EXPANSION = 200  # How many times its own size a compressed file may unpack to. Real logs reach about 30.
+FREE_EXPANSION_BYTES = 64 << 20
+UNREADABLE_SHARE = 0.01  # Of a click log's rows.

@@ -1,0 +1,113 @@
+"""From a path to bytes and to numbered lines."""
+
+import codecs
+import gzip
+import io
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, cast
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from xxhash import xxh3_128
+
+from eventdetect.files import limits
+from eventdetect.files.batch import ROWS, Batch, FileError
+
+BLOCK = 12 << 20
+UNDECODABLE = "\uffff"  # Unicode reserves it for a program's own use. Real text does hold the usual U+FFFD.
+codecs.register_error("eventdetect", lambda error: (UNDECODABLE, cast(UnicodeDecodeError, error).end))
+
+_OTHER_FORMATS = {
+    b"PK\x03\x04": "a zip archive or an Excel workbook",
+    b"\xd0\xcf\x11\xe0": "an Excel workbook",
+    b"BZh9": "compressed with bzip2",
+    b"\xfd7zX": "compressed with xz",
+    b"\x28\xb5\x2f\xfd": "compressed with zstd",
+}
+
+
+@contextmanager
+def unpacked(path: Path) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
+    """A file's content, and the file itself."""
+    try:
+        if path.exists() and not path.is_file():
+            raise FileError(path, "is a folder or a pipe, not a file")
+        with path.open("rb") as file:
+            start = file.peek(4)[:4]
+            if start in _OTHER_FORMATS:
+                raise FileError(path, f"is {_OTHER_FORMATS[start]}: save it as CSV, JSON Lines or Parquet")
+            yield cast(IO[bytes], gzip.open(file)) if start.startswith(b"\x1f\x8b") else file, file  # noqa: SIM115
+    except EOFError:
+        raise FileError(path, "the gzip file is cut off: copy or download it again") from None
+    except (gzip.BadGzipFile, zlib.error):
+        raise FileError(path, "the gzip file is damaged: copy or download it again") from None
+    except OSError as error:
+        raise FileError(path, error.strerror or "cannot be read") from None
+
+
+def start_of(path: Path) -> bytes:
+    """Enough of a file's content to tell what it is."""
+    with unpacked(path) as (content, _):
+        return content.read(1 << 16)
+
+
+def signature(path: Path) -> str:
+    """What changes whenever a file is written."""
+    with unpacked(path):
+        status = path.stat()
+    return f"{status.st_size} {status.st_mtime_ns}"
+
+
+def digest(path: Path) -> str:
+    """A name for a file's bytes."""
+    hashed = xxh3_128()
+    with unpacked(path) as (_, file):
+        while block := file.read(1 << 20):
+            hashed.update(block)
+    return hashed.hexdigest()
+
+
+def check_expansion(path: Path, size: int, unpacked_size: int) -> None:
+    if unpacked_size > max(limits.FREE_EXPANSION_BYTES, limits.EXPANSION * size):
+        raise FileError(path, f"unpacks to more than {limits.EXPANSION} times its size, which is the limit")
+
+
+def lines(path: Path, encoding: str) -> Iterator[Batch]:
+    """A text file as the column `line`."""
+    row = 1
+    for block, done in _blocks(path, encoding):
+        every = pc.split_pattern(pa.array([block], pa.string()), "\n").values
+        every = every[:-1] if block.endswith("\n") else every
+        if pc.max(pc.binary_length(every)).as_py() > limits.LINE_CHARACTERS:
+            too_long = pc.index(pc.greater(pc.utf8_length(every), limits.LINE_CHARACTERS), True).as_py()
+            if too_long >= 0:
+                raise FileError(path, f"the line is longer than {limits.LINE_CHARACTERS:,} characters", row + too_long)
+        for start in range(0, len(every), ROWS):
+            some = every[start : start + ROWS]
+            batch = Batch(pa.table({"row": np.arange(row, row + len(some)), "line": some}), done)
+            if UNDECODABLE in block:
+                undecodable = batch.rows["row"].filter(pc.match_substring(some, UNDECODABLE))
+                batch.unreadable = dict.fromkeys(undecodable.to_pylist(), wrong_encoding(encoding))
+            yield batch
+            row += len(some)
+
+
+def wrong_encoding(encoding: str) -> str:
+    return f"the text is not {encoding}: name its encoding with --encoding, such as cp1252 or utf-16"
+
+
+def _blocks(path: Path, encoding: str) -> Iterator[tuple[str, float]]:
+    with unpacked(path) as (content, file), io.TextIOWrapper(content, encoding, "eventdetect") as text:
+        size = path.stat().st_size
+        try:
+            block = text.read(BLOCK).removeprefix("\ufeff")
+            while block:
+                check_expansion(path, file.tell(), content.tell())
+                yield block + text.readline(limits.LINE_CHARACTERS + 1), file.tell() / size
+                block = text.read(BLOCK)
+        except UnicodeError:
+            raise FileError(path, wrong_encoding(encoding)) from None

@@ -1,0 +1,113 @@
+"""Any table, as batches of clean and typed rows."""
+
+import re
+from collections.abc import Callable, Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+
+import duckdb
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from eventdetect.errors import EventDetectError
+from eventdetect.files import delimited, engine, json_lines, opening, parquet, times, values
+from eventdetect.files.batch import Batch, FileError, ahead
+from eventdetect.files.layouts import Column, Layout
+from eventdetect.progress import Progress, silent
+from eventdetect.settings.files import ReadOptions
+
+
+def read(
+    path: Path, layout: Layout, options: ReadOptions | None = None, progress: Progress = silent
+) -> Iterator[pa.Table]:
+    """Tables with the layout's columns and `row`. The first row that cannot be read is an error."""
+    for batch in scan(path, layout, options):
+        if batch.unreadable:
+            row, cause = min(batch.unreadable.items())
+            raise FileError(path, cause, row)
+        yield batch.rows
+        progress(path.name, batch.done, 1)
+
+
+def scan(path: Path, layout: Layout, options: ReadOptions | None = None) -> Iterator[Batch]:
+    """As `read`, but rows that cannot be read are left out and listed."""
+    options = options or ReadOptions()
+    names = [column.name for column in layout.columns]
+    if unknown := sorted(options.columns.keys() - names):
+        raise EventDetectError(f"--column takes {', '.join(names)}, not {unknown[0]!r}")
+    return ahead(_cleaned(ahead(_cells(path, layout, options)), layout, options))
+
+
+def _cells(path: Path, layout: Layout, options: ReadOptions) -> Iterator[Batch]:
+    start = opening.start_of(path)
+    if start.startswith(b"PAR1"):
+        return parquet.batches(path, layout, options)
+    text = start.decode(options.encoding, "replace").lstrip("\ufeff \t\r\n")
+    if not text:
+        raise FileError(path, "the file is empty")
+    is_json = re.match(r"\[?\s*\{", text) or {".json", ".jsonl", ".ndjson"} & set(map(str.lower, path.suffixes[-2:]))
+    if is_json and "\0" in text[:4]:
+        raise FileError(path, opening.wrong_encoding(options.encoding), 1)
+    return (json_lines if is_json else delimited).batches(path, layout, options)
+
+
+def _cleaned(batches: Iterator[Batch], layout: Layout, options: ReadOptions) -> Iterator[Batch]:
+    with engine.connect(options.timezone) as duck:
+        cleaner = _Cleaner(duck, layout, options)
+        for batch in batches:
+            columns = {column.name: cleaner.column(batch, column) for column in layout.columns}
+            rows = pa.table({"row": batch.rows["row"], **columns})
+            if batch.unreadable:
+                rows = rows.filter(pc.invert(pc.is_in(rows["row"], pa.array(batch.unreadable, pa.int64()))))
+            yield Batch(rows, batch.done, batch.unreadable)
+
+
+class _Cleaner:
+    """Turns cells into values, and notes on the batch the rows where that fails."""
+
+    def __init__(self, duck: duckdb.DuckDBPyConnection, layout: Layout, options: ReadOptions) -> None:
+        self._duck, self._layout, self._timezone, self._order = duck, layout, options.timezone, options.dates
+        self._years = range(layout.first_year, datetime.now(UTC).year + 2)
+
+    def column(self, batch: Batch, column: Column) -> pa.Array:
+        present = column.name in batch.rows.column_names
+        cells = batch.rows[column.name].combine_chunks() if present else pa.nulls(len(batch.rows), pa.string())
+        texts = values.text(cells)
+        texts = values.nullify(texts) if column.kind == "number" else texts
+
+        def refuse(where: pa.Array, cause: str) -> None:
+            if where.true_count:
+                rows, refused = batch.rows["row"].filter(where).to_pylist(), texts.filter(where).to_pylist()
+                for row, value in zip(rows, refused, strict=True):
+                    shown = "" if self._layout.private or value is None else f" {value[:40]!r}"
+                    batch.unreadable.setdefault(row, f"{column.name}{shown} {cause}")
+
+        if not column.blanks:
+            refuse(texts.is_null(), "is empty")
+        if column.kind == "time":
+            return self._times(texts, refuse)
+        if column.kind == "number":
+            numbers = values.number(texts)
+            refuse(pc.and_(texts.is_valid(), numbers.is_null()), "is not a number such as 1200, 1,200 or 20K+")
+            too_large = pc.greater(numbers, float(column.most))
+            refuse(too_large, f"is above {column.most:,}")
+            return pc.if_else(too_large, None, numbers).cast(pa.int64())
+        if (pc.max(pc.binary_length(texts)).as_py() or 0) > column.most:
+            refuse(pc.greater(pc.utf8_length(texts), column.most), f"is longer than {column.most:,} characters")
+        return texts
+
+    def _times(self, texts: pa.Array, refuse: Callable[[pa.Array, str], None]) -> pa.Array:
+        moments = times.parse(self._duck, texts, self._timezone, self._order)
+        if moments.null_count > texts.null_count and not self._order:
+            self._order = times.evident_order(texts)
+            if self._order:
+                return self._times(texts, refuse)
+            cause = "may have its day or its month first: say which with --dates day-first or --dates month-first"
+            refuse(pc.match_substring_regex(texts, times.NUMBERED), cause)
+        refuse(pc.and_(texts.is_valid(), moments.is_null()), "is not a time such as 2024-03-01 14:30:00+01:00")
+        first, end = (
+            pa.scalar(datetime(y, 1, 1, tzinfo=UTC), times.TIME) for y in (self._years.start, self._years.stop)
+        )
+        outside = pc.or_(pc.less(moments, first), pc.greater_equal(moments, end))
+        refuse(outside, f"is not in the years {self._years[0]} to {self._years[-1]}")
+        return moments

@@ -1,0 +1,51 @@
+"""Cells as text and as numbers."""
+
+from collections.abc import Callable
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+# White space of every kind, control characters, and the codes that colour a terminal.
+_GAP = r"(?:\x1b\[[0-9;]*m|[\pZ\p{Cc}\x{200b}\x{feff}])+"
+_PRINTABLE_ASCII = r"^[!-~]+(?: [!-~]+)*$"
+_NUMBER = r"^(?P<digits>\d+(?:\.\d+)?(?:e[-+]?\d\d?)?) ?(?P<unit>[kmb]?)\+?$"
+_THOUSANDS = r"^[1-9]\d{0,2}(?:[, ]\d{3})+(?:\.\d+)?\+?$"
+_THOUSANDS_OR_DECIMALS = r"^[1-9]\d{0,2}\.\d{3}\+?$"
+_UNITS = {"": 1, "k": 1e3, "m": 1e6, "b": 1e9}
+# What databases and spreadsheets write for "no value". Never applied to a query, which may be any of these.
+NOTHING = pa.array(["-", r"\N", "NULL", "null", "None", "NA", "N/A", "n/a", "#N/A", "NaN", "nan"])
+
+
+def text(cells: pa.Array) -> pa.Array:
+    """Composed Unicode with single spaces, and null where that leaves nothing."""
+
+    def tidy(untidy: pa.Array) -> pa.Array:
+        spaced = pc.replace_substring_regex(untidy, _GAP, " ")
+        return nullify(pc.utf8_normalize(pc.ascii_trim(spaced, " "), "NFC"), pa.array([""]))
+
+    return change_where(cells, pc.invert(pc.match_substring_regex(cells, _PRINTABLE_ASCII)), tidy)
+
+
+def number(texts: pa.Array) -> pa.Array:
+    """Whole numbers from 12, 12.0, 1,200 and 20K+, as floats, and null for what is not one or is ambiguous."""
+    distinct = texts.dictionary_encode()
+    spelt = pc.utf8_lower(distinct.dictionary)
+    grouped = pc.match_substring_regex(spelt, _THOUSANDS)
+    spelt = change_where(spelt, grouped, lambda some: pc.replace_substring_regex(some, "[, ]", ""))
+    spelt = pc.if_else(pc.match_substring_regex(spelt, _THOUSANDS_OR_DECIMALS), None, spelt)
+    digits, unit = pc.extract_regex(spelt, _NUMBER).flatten()
+    factor = pa.array(_UNITS.values(), pa.float64()).take(pc.index_in(unit, pa.array(_UNITS, pa.string())))
+    return pc.round(pc.multiply(digits.cast(pa.float64()), factor)).take(distinct.indices)
+
+
+def nullify(texts: pa.Array, blanks: pa.Array = NOTHING) -> pa.Array:
+    blank = pc.is_in(texts, blanks)
+    return pc.if_else(blank, None, texts) if blank.true_count else texts
+
+
+def change_where(texts: pa.Array, where: pa.Array, change: Callable[[pa.Array], pa.Array]) -> pa.Array:
+    """Do slow work only on the cells that need it."""
+    if not where.true_count:
+        return texts
+    where = where.fill_null(False)
+    return pc.replace_with_mask(texts, where, change(texts.filter(where)))

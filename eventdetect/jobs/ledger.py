@@ -1,0 +1,51 @@
+"""Knowing a file again, so that importing it twice costs little and changes nothing."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+import msgspec
+import sqlalchemy as sa
+
+from eventdetect.files import opening
+from eventdetect.files.batch import FileError
+from eventdetect.settings.files import ReadOptions
+from eventdetect.store import click_files
+from eventdetect.workspace import Stream
+
+
+def describe(options: ReadOptions) -> str:
+    return msgspec.json.encode(options, order="sorted").decode()
+
+
+@dataclass(frozen=True)
+class Found:
+    """A file as it was before it was read."""
+
+    path: Path
+    signature: str
+    digest: str
+
+    @classmethod
+    def at(cls, path: Path) -> "Found":
+        return cls(Path(path), opening.signature(Path(path)), opening.digest(Path(path)))
+
+    def check_unchanged(self) -> None:
+        if opening.signature(self.path) != self.signature:
+            raise FileError(self.path, "the file is still being written: import it when it is complete")
+
+    def enter(
+        self, connection: sa.Connection, stream: Stream, kind: str, options: ReadOptions, rows: int, set_aside: int = 0
+    ) -> None:
+        click_files.enter(
+            connection,
+            stream=stream.name,
+            kind=kind,
+            digest=self.digest,
+            options=describe(options),
+            name=self.path.name.encode(errors="replace").decode(),
+            signature=self.signature,
+            imported_at=datetime.now(UTC),
+            rows_read=rows,
+            rows_set_aside=set_aside,
+        )
