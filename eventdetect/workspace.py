@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from eventdetect import settings
+from eventdetect import settings, sources
 from eventdetect.settings.stream import StreamSettings
 from eventdetect.store.database import Database
 
@@ -27,7 +27,7 @@ class Workspace:
     def __init__(self, home: Path | None = None, database_url: str | None = None) -> None:
         self.home = Path(home or os.environ.get("EVENTDETECT_HOME") or "~/.eventdetect").expanduser().absolute()
         self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self.settings = settings.load(self.home)
+        self.settings = settings.load(self.home, check=sources.configured)
         self._database_url = database_url or os.environ.get("EVENTDETECT_DB")
 
     @cached_property

@@ -1,15 +1,25 @@
-"""Filling in a range of days in one run."""
+"""Filling in a range of days in one run: fetch what sources keep of it, then detect."""
 
+from collections import Counter
 from dataclasses import dataclass
-from datetime import UTC, date, datetime
+from datetime import date, datetime, timedelta
 
 from eventdetect.errors import EventDetectError
 from eventdetect.jobs import detect
+from eventdetect.jobs.collect import Collected
+from eventdetect.jobs.collection import settling, work
+from eventdetect.jobs.collection.asking import Asker, Clock, clock_from
+from eventdetect.jobs.collection.fetching import Fetcher
 from eventdetect.progress import Progress, silent
 from eventdetect.slots import SLOT, first_of, last_ended, last_of
-from eventdetect.store import slots
+from eventdetect.sources import HistorySource, SearchSource, Source
+from eventdetect.sources.credentials import Credentials, from_environment
+from eventdetect.store import inputs, slots
 from eventdetect.store.tables.inputs import queries
 from eventdetect.workspace import Stream
+
+EARLIEST = date(1990, 1, 1)  # Before web search. An earlier day is a slip that would leave a million empty slots.
+REPLY_SECONDS = 0.2  # The least that an estimate allows for a request.
 
 
 @dataclass(frozen=True)
@@ -17,19 +27,29 @@ class Backfill:
     first_slot: str
     last_slot: str
     slots: int
+    partial: int
+    missing: int
+    fetched: Collected
     detection: detect.Detection
 
 
-def slot_range(stream: Stream, first_day: date | None, last_day: date | None) -> tuple[datetime, datetime]:
-    with stream.database.read() as connection:
-        stored = slots.extent(connection, queries, stream.name)
-    if not stored:
-        raise EventDetectError(f"stream {stream.name} has no queries: use `eventdetect import queries` first")
-    first = first_of(first_day) if first_day else stored[0]
-    last = min(last_of(last_day) if last_day else stored[1], last_ended(datetime.now(UTC)))
-    if first > last:
-        raise EventDetectError("there is no finished slot between --from and --to")
-    return first, last
+@dataclass(frozen=True)
+class Step:
+    """What a backfill would ask of one source."""
+
+    source: str
+    requests: int
+    seconds: float
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Plan:
+    first_slot: str
+    last_slot: str
+    slots: int
+    steps: tuple[Step, ...]
+    seconds: float  # Of fetching.
 
 
 def backfill(
@@ -38,8 +58,96 @@ def backfill(
     last_day: date | None = None,
     redo: bool = False,
     progress: Progress = silent,
+    *,
+    now: datetime | None = None,
+    credentials: Credentials = from_environment,
 ) -> Backfill:
-    first, last = slot_range(stream, first_day, last_day)
-    detect.request(stream, first, last)
+    """Each answer is stored as it comes, so a second call fetches only what the first did not."""
+    clock = clock_from(now)
+    period = _period(stream, first_day, last_day, clock, credentials)
+    first, last = period.first, period.last
+    fetcher = Fetcher(stream, period, credentials, clock, progress)
+    fetched = Collected.of(fetcher.queries(redo) + fetcher.results())
+    with stream.database.write(inputs.lock(stream.name)) as connection:
+        slots.request(connection, stream.name, first, last, stream.settings.timezone)
+        settling.settle(connection, stream, first, last, clock())
+        statuses = Counter(row.status for row in slots.read(connection, stream.name, first, last))
     detection = detect.detect(stream, redo=redo, progress=progress)
-    return Backfill(first.isoformat(), last.isoformat(), (last - first) // SLOT + 1, detection)
+    if fetched.missed:
+        raise EventDetectError(
+            f"detected what there is, but {fetched.missed:,} requests are unanswered ({'; '.join(fetched.errors)}):"
+            " run the backfill again to fetch only those"
+        )
+    counts = statuses.total(), statuses["partial"], statuses["missing"]
+    return Backfill(first.isoformat(), last.isoformat(), *counts, fetched, detection)
+
+
+def plan(
+    stream: Stream,
+    first_day: date | None = None,
+    last_day: date | None = None,
+    redo: bool = False,
+    *,
+    now: datetime | None = None,
+    credentials: Credentials = from_environment,
+) -> Plan:
+    """What `backfill` would fetch, and about how long that would take. Nothing is requested or stored."""
+    clock = clock_from(now)
+    period = _period(stream, first_day, last_day, clock, credentials)
+    searching = []
+    with stream.database.read() as connection:
+        coming = [
+            (source, work.unlisted(connection, stream, source, period, redo and source.private))
+            for source in work.sources_of(stream, HistorySource)
+        ]
+        listing = [_step(source, len(due)) for source, due in coming]
+        for engine in work.sources_of(stream, SearchSource):
+            searches = work.unsearched(connection, stream, engine, period, clock())
+            per_slot = Counter(slot for slot, _ in searches.to_send)
+            reach, old = clock() - timedelta(days=engine.history_days), bool(searches.too_old)
+            for source, due in coming:
+                if engine.private_queries or not source.private:
+                    per_slot.update({slot: source.top for slot in due if slot > reach})
+                    old = old or any(slot <= reach for slot in due)
+            notes = {
+                f"reaches back only {engine.history_days} days": old,
+                f"{len(searches.over_budget):,} queries are over its budget": searches.over_budget,
+                "is not sent imported or click-log queries": not engine.private_queries,
+            }
+            requests = sum(min(count, engine.max_searches) for count in per_slot.values())
+            searching.append(_step(engine, requests, "; ".join(note for note, holds in notes.items() if holds)))
+    seconds = sum(max((step.seconds for step in steps), default=0) for steps in (listing, searching))
+    count = (period.last - period.first) // SLOT + 1
+    return Plan(period.first.isoformat(), period.last.isoformat(), count, (*listing, *searching), seconds)
+
+
+def _step(source: Source, requests: int, note: str = "") -> Step:
+    return Step(
+        source.name, requests, requests * max(source.interval_seconds if source.url else 0, REPLY_SECONDS), note
+    )
+
+
+def _period(
+    stream: Stream, first_day: date | None, last_day: date | None, clock: Clock, credentials: Credentials
+) -> work.Period:
+    """By default, all that the stream has queries for."""
+    latest = last_ended(clock())
+    if first_day and last_day and first_day > last_day:
+        raise EventDetectError(f"--from {first_day} is after --to {last_day}")
+    if first_day and not EARLIEST <= first_day <= latest.date():
+        raise EventDetectError(f"--from {first_day} is not between {EARLIEST} and today")
+    histories = work.sources_of(stream, HistorySource)
+    extents = [source.extent(Asker(stream, source, credentials, clock).context) for source in histories]
+    with stream.database.read() as connection:
+        ends = [end for extent in (slots.extent(connection, queries, stream.name), *extents) for end in extent or ()]
+    if first_day and None in extents:
+        ends.append(latest)
+    if not ends:
+        advice = "give --from" if histories else "import some, or add a source with history to the settings"
+        raise EventDetectError(f"stream {stream.name} has no queries yet: {advice}")
+    first = first_of(first_day) if first_day else min(ends)
+    last = min(last_of(min(last_day, latest.date())) if last_day else max(ends), latest)
+    if first > last:
+        span = f"the stream's queries run from {min(ends) - SLOT:%Y-%m-%d %H:%M} to {max(ends):%Y-%m-%d %H:%M} UTC"
+        raise EventDetectError(f"no slot that has ended is in this range: {span}")
+    return work.Period(first, last)

@@ -4,7 +4,9 @@ import re
 from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
+from eventdetect.settings.checks import SettingError, check_address
 from eventdetect.settings.clicks import ClickSettings
+from eventdetect.settings.files import ReadOptions
 from eventdetect.settings.languages import LANGUAGES
 from eventdetect.settings.news import NewsSettings
 from eventdetect.settings.section import Section, Share
@@ -15,19 +17,25 @@ class StreamSettings(Section, frozen=True):
     timezone: str = "UTC"
     ignore_queries: tuple[str, ...] = ()
     own_domains: tuple[str, ...] = ()
-    sources: tuple[dict[str, Any], ...] | None = None
+    sources: tuple[dict[str, Any], ...] | None = None  # None means the default sources.
     webhook: str | None = None
     webhook_strength: Share = 0.5
+    inbox: ReadOptions = ReadOptions()
     news: NewsSettings = NewsSettings()
     clicks: ClickSettings = ClickSettings()
 
     def __post_init__(self) -> None:
         if self.language not in LANGUAGES:
-            raise ValueError(f"language {self.language!r} is not one of {', '.join(LANGUAGES)}")
+            raise SettingError("language", f"{self.language!r} is not one of {', '.join(LANGUAGES)}")
         try:
             ZoneInfo(self.timezone)
         except (ZoneInfoNotFoundError, ValueError, OSError):
-            raise ValueError(f"timezone {self.timezone!r} is not a name such as Europe/London") from None
+            raise SettingError("timezone", f"{self.timezone!r} is not a name such as Europe/London") from None
+        if self.webhook is not None:
+            check_address("webhook", self.webhook)
+        for domain in self.own_domains:
+            if not re.fullmatch(r"[\w-]+(\.[\w-]+)*", domain):
+                raise SettingError("own_domains", f"{domain!r} is not a bare domain such as example.com")
 
     def ignored_pattern(self) -> str | None:
         """`ignore_queries` as one regular expression for a whole query key, good in Python and in DuckDB."""

@@ -1,12 +1,15 @@
 """Which slots a stream is to detect, and how their collection went."""
 
+from collections.abc import Mapping, Sequence
 from datetime import datetime
+from typing import Any
 
 import sqlalchemy as sa
 
 from eventdetect.slots import SLOT, between, day_of
 from eventdetect.store.tables.inputs import queries, slots
-from eventdetect.store.upsert import insert
+from eventdetect.store.tables.records import facts
+from eventdetect.store.upsert import insert, upsert
 
 NOT_COLLECTED = "no queries were collected or imported"
 
@@ -33,11 +36,42 @@ def request(connection: sa.Connection, stream: str, first: datetime, last: datet
     if rows:
         connection.execute(insert(connection, slots).on_conflict_do_nothing(), rows)
     stored = sa.exists().where(queries.c.stream == stream, queries.c.slot == slots.c.slot)
+    uncollected = slots.c.reason == NOT_COLLECTED
     connection.execute(
         slots.update()
-        .where(slots.c.stream == stream, slots.c.slot.between(first, last), slots.c.reason == NOT_COLLECTED, stored)
-        .values(status="complete", reason=None)
+        .where(slots.c.stream == stream, slots.c.slot.between(first, last), slots.c.status == "missing", stored)
+        .values(
+            status=sa.case((uncollected, "complete"), else_="partial"),
+            reason=sa.case((uncollected, None), else_=slots.c.reason),
+        )
     )
+    _set_timezone(connection, stream, timezone)
+
+
+def _set_timezone(connection: sa.Connection, stream: str, timezone: str) -> None:
+    fact = f"timezone of {stream}"
+    before = connection.scalar(sa.select(facts.c.value).where(facts.c.name == fact))
+    if before == timezone:
+        return
+    upsert(connection, facts, [{"name": fact, "value": timezone}])
+    if before and (known := extent(connection, slots, stream)):
+        update(connection, stream, {slot: {"day": day_of(slot, timezone)} for slot in between(*known)})
+
+
+def read(connection: sa.Connection, stream: str, first: datetime, last: datetime) -> Sequence[sa.Row[Any]]:
+    chosen = slots.select().where(slots.c.stream == stream, slots.c.slot.between(first, last))
+    return connection.execute(chosen.order_by(slots.c.slot)).all()
+
+
+def update(connection: sa.Connection, stream: str, values: Mapping[datetime, Mapping[str, object]]) -> None:
+    if values:
+        statement = slots.update().where(slots.c.stream == stream, slots.c.slot == sa.bindparam("which"))
+        connection.execute(statement, [{"which": slot, **row} for slot, row in values.items()])
+
+
+def first_overdue(connection: sa.Connection, stream: str, now: datetime) -> datetime | None:
+    earliest = sa.select(sa.func.min(slots.c.slot)).where(slots.c.stream == stream, slots.c.status == "collecting")
+    return connection.scalar(earliest.where(slots.c.deadline <= now))
 
 
 def ready_until(connection: sa.Connection, stream: str, now: datetime) -> datetime | None:

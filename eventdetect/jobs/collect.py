@@ -1,0 +1,144 @@
+"""Collecting on a schedule: polls every ten minutes, then each slot's queries and search results."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from eventdetect.errors import EventDetectError
+from eventdetect.jobs.collection import settling, work
+from eventdetect.jobs.collection.asking import Asker, clock_from
+from eventdetect.jobs.collection.fetching import Fetcher, Tally
+from eventdetect.progress import Progress, silent
+from eventdetect.slots import SLOT, last_ended
+from eventdetect.sources import LiveSource, SearchSource, Source, threads
+from eventdetect.sources.credentials import Credentials, from_environment
+from eventdetect.store import collection, inputs, slots
+from eventdetect.store.tables import collection as record
+from eventdetect.store.tables import inputs as tables
+from eventdetect.workspace import Stream
+
+CATCH_UP = timedelta(days=3)  # Older gaps are left to `backfill`.
+TIME_LIMIT = settling.DEADLINE - timedelta(minutes=10)
+
+
+@dataclass(frozen=True)
+class Collected:
+    """What one job fetched."""
+
+    answered: int = 0
+    missed: int = 0
+    queries: int = 0
+    documents: int = 0
+    errors: tuple[str, ...] = ()
+    status: str | None = None  # Of the slot.
+    reason: str | None = None
+
+    @classmethod
+    def of(cls, tallies: Sequence[Tally], status: str | None = None, reason: str | None = None) -> "Collected":
+        return cls(
+            answered=sum(tally.answered for tally in tallies),
+            missed=sum(tally.failed + tally.skipped for tally in tallies),
+            queries=sum(tally.queries for tally in tallies),
+            documents=sum(tally.documents for tally in tallies),
+            errors=tuple(f"{tally.source}: {tally.error}" for tally in tallies if tally.error),
+            status=status,
+            reason=reason,
+        )
+
+
+class SlotFailed(EventDetectError):
+    """Every source of a slot's queries failed. The slot has been recorded as missing."""
+
+
+def poll(stream: Stream, *, now: datetime | None = None, credentials: Credentials = from_environment) -> Collected:
+    """Ask every live source, and add its answer to the slot that is open. A failure is recorded, not raised."""
+    clock = clock_from(now)
+    with stream.database.read() as connection:
+        health = collection.health(connection, stream.name)
+    askers = [(Asker(stream, source, credentials, clock), source) for source in work.sources_of(stream, LiveSource)]
+
+    def poll_one(pair: tuple[Asker, LiveSource]) -> Tally:
+        asker, source = pair
+        if source.name in health:
+            asker.context.client.validators = health[source.name].validators or {}
+        tally = Tally(source.name)
+        tally.add(asker.poll(source))
+        return tally
+
+    return Collected.of(threads.each(poll_one, askers))
+
+
+def pull_queries(
+    stream: Stream,
+    slot: datetime,
+    *,
+    now: datetime | None = None,
+    credentials: Credentials = from_environment,
+    progress: Progress = silent,
+) -> Collected:
+    """Request a slot and any that downtime skipped, and ask the sources with history for their queries."""
+    clock = clock_from(now)
+    _check_ended(slot, clock())
+    with stream.database.write(inputs.lock(stream.name)) as connection:
+        known = slots.extent(connection, tables.slots, stream.name)
+        polled = slots.extent(connection, record.polls, stream.name)
+        begun = min(slot, (known or polled or (slot,))[0])
+        period = _period(begun, slot, clock())
+        overdue = slots.first_overdue(connection, stream.name, clock()) or slot
+        first = min(period.first, overdue, known[1] + SLOT if known else begun)
+        slots.request(connection, stream.name, first, slot, stream.settings.timezone)
+        settling.settle(connection, stream, first, slot, clock(), claim_from=period.first)
+    tallies = Fetcher(stream, period, credentials, clock, progress, clock() + TIME_LIMIT).queries()
+    collected = _settle(stream, period, tallies, clock(), claim=True)
+    if collected.status == "missing" and _all_failed(stream, slot):
+        raise SlotFailed(f"slot {slot:%Y-%m-%d %H:%M} UTC of stream {stream.name} is missing: {collected.reason}")
+    return collected
+
+
+def fetch_results(
+    stream: Stream,
+    slot: datetime,
+    source: str | None = None,
+    *,
+    now: datetime | None = None,
+    credentials: Credentials = from_environment,
+    progress: Progress = silent,
+) -> Collected:
+    """Search one source, or all, for the slot's queries and for those that recent slots missed."""
+    clock = clock_from(now)
+    _check_ended(slot, clock())
+    with stream.database.read() as connection:
+        known = slots.extent(connection, tables.slots, stream.name)
+    period = _period(known[0] if known else slot, slot, clock())
+    tallies = Fetcher(stream, period, credentials, clock, progress, clock() + TIME_LIMIT).results(source)
+    return _settle(stream, period, tallies, clock())
+
+
+def search_sources(stream: Stream) -> list[str]:
+    return [source.name for source in work.sources_of(stream, SearchSource)]
+
+
+def _check_ended(slot: datetime, now: datetime) -> None:
+    if slot != last_ended(slot) or slot > now:
+        raise EventDetectError(f"{slot.isoformat()} is not the end of a slot that is over")
+
+
+def _period(begun: datetime, slot: datetime, now: datetime) -> work.Period:
+    """Counted back from now, so that the parallel runs of a backfill each keep to their own slot."""
+    return work.Period(min(slot, max(begun, last_ended(now - CATCH_UP) + SLOT)), slot, catching_up=True)
+
+
+def _settle(stream: Stream, period: work.Period, tallies: list[Tally], now: datetime, claim: bool = False) -> Collected:
+    with stream.database.write(inputs.lock(stream.name)) as connection:
+        settling.settle(connection, stream, period.first, period.last, now, period.first if claim else None)
+        rows = slots.read(connection, stream.name, period.last, period.last)
+    return Collected.of(tallies, *((rows[0].status, rows[0].reason) if rows else ()))
+
+
+def _all_failed(stream: Stream, slot: datetime) -> bool:
+    """Not when nothing was asked, as after downtime: there is then no fault left to mend."""
+    listing = {source.name for source in work.sources_of(stream, Source) if source.gives == "queries"}
+    with stream.database.read() as connection:
+        polls = collection.polls_between(connection, stream.name, slot, slot)
+    statuses = {poll.status for poll in polls if poll.source in listing}
+    return "failed" in statuses and "ok" not in statuses

@@ -1,0 +1,1 @@
+"""The parts that the collecting jobs share: what is still to fetch, fetching it, and judging each slot."""

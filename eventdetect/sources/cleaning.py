@@ -1,0 +1,56 @@
+"""Making any source's answer safe to store."""
+
+import re
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from eventdetect.formats import plain
+from eventdetect.slots import EPOCH
+from eventdetect.sources.base import Document, Found, SourceError
+
+MAX_QUERIES = 1000
+MAX_DOCUMENTS = 10_000
+MAX_QUERY_CHARACTERS = 300
+MAX_TEXT_CHARACTERS = 500  # Of a title or a snippet. Some feeds send whole articles.
+MAX_URL_CHARACTERS = 2000
+_WEB_ADDRESS = re.compile(r"(?i)(https?://)(?:[^/?#]*@)?([^/?#\s]+.*)")
+_FAR_FUTURE = datetime(2200, 1, 1, tzinfo=UTC)
+
+
+def one_line(text: str) -> str:
+    return " ".join(plain(text.encode(errors="replace").decode()).split())
+
+
+def clean(found: Found) -> Found:
+    if len(found.queries) > MAX_QUERIES or len(found.documents) > MAX_DOCUMENTS:
+        raise SourceError(f"sent more than {MAX_QUERIES:,} queries or {MAX_DOCUMENTS:,} documents at once")
+    queries = [query._replace(text=text) for query in found.queries if (text := _query(query.text))]
+    if any(not 0 <= (query.rank or 0) < 2**31 or not 0 <= (query.volume or 0) < 2**63 for query in queries):
+        raise SourceError("sent a rank or a volume that is out of range")
+    documents = [document for document in map(_document, found.documents) if document]
+    if found.documents and not documents and not queries:
+        raise SourceError("sent no document with both a title and a web address")
+    return replace(found, queries=queries, documents=documents)
+
+
+def _query(text: str | None) -> str | None:
+    text = one_line(text or "")
+    return text if 0 < len(text) <= MAX_QUERY_CHARACTERS else None
+
+
+def _document(document: Document) -> Document | None:
+    address = _WEB_ADDRESS.fullmatch(one_line(document.url))
+    title, snippet = (one_line(text)[:MAX_TEXT_CHARACTERS] for text in (document.title, document.snippet))
+    if not address or len(document.url) > MAX_URL_CHARACTERS or not (title or snippet):
+        return None
+    published = document.published_at
+    return Document(
+        url=address[1] + address[2],
+        title=title or snippet,
+        published_at=published.astimezone(UTC).replace(microsecond=0)
+        if published and EPOCH < published < _FAR_FUTURE
+        else None,
+        snippet=snippet if title and snippet != title else "",
+        outlet=one_line(document.outlet or "")[:MAX_TEXT_CHARACTERS] or None,
+        query=_query(document.query),
+    )

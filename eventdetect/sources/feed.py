@@ -1,0 +1,62 @@
+"""RSS and Atom feeds, whose entries go into the local index."""
+
+import re
+from typing import ClassVar
+from urllib.parse import urljoin, urlsplit
+
+from eventdetect.settings.checks import check_address
+from eventdetect.settings.section import Count
+from eventdetect.sources.base import Context, Found, LiveSource
+from eventdetect.sources.replies import entry_document, feed_entries
+
+# Most trends are sport, entertainment or national news, so the list covers those as well as the world.
+DEFAULT_FEEDS = {
+    "al-jazeera": "https://www.aljazeera.com/xml/rss/all.xml",
+    "bbc-news": "https://feeds.bbci.co.uk/news/rss.xml",
+    "bbc-sport": "https://feeds.bbci.co.uk/sport/rss.xml",
+    "cbs-news": "https://www.cbsnews.com/latest/rss/main",
+    "cbs-sports": "https://www.cbssports.com/rss/headlines/",
+    "espn": "https://www.espn.com/espn/rss/news",
+    "fox-news": "https://moxie.foxnews.com/google-publisher/latest.xml",
+    "guardian": "https://www.theguardian.com/world/rss",
+    "nbc-news": "https://feeds.nbcnews.com/nbcnews/public/news",
+    "new-york-times": "https://rss.nytimes.com/services/xml/rss/nyt/HomePage.xml",
+    "npr": "https://feeds.npr.org/1001/rss.xml",
+    "the-verge": "https://www.theverge.com/rss/index.xml",
+    "variety": "https://variety.com/feed/",
+}
+TOKEN_LENGTH = 16
+_VALIDATORS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
+
+
+class Feed(LiveSource, frozen=True, kw_only=True):
+    gives: ClassVar[str] = "documents"
+
+    max_gap_minutes: Count = 180
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_address("url", self.url)
+
+    def default_name(self) -> str:
+        return (urlsplit(self.url).hostname or "").removeprefix("www.")
+
+    def poll(self, context: Context) -> Found:
+        client = context.client
+        reply = client.request(headers=client.validators, accept=(200, 304) if client.validators else (200,))
+        if reply.status == 304:
+            return Found()
+        documents = map(entry_document, feed_entries(reply))
+        client.validators = {ask: reply.headers[told] for told, ask in _VALIDATORS.items() if told in reply.headers}
+        return Found(documents=[document._replace(url=self._absolute(document.url)) for document in documents])
+
+    def _absolute(self, link: str) -> str:
+        """A private feed's address holds a token, which must not travel on in the links of its entries."""
+        address = urlsplit(self.url)
+        for parameter in address.query.split("&"):
+            if len(parameter.partition("=")[2]) >= TOKEN_LENGTH:
+                link = re.sub(rf"(?<=[?&]){re.escape(parameter)}(&|$)", "", link).rstrip("?&")
+        try:
+            return link and urljoin(f"{address.scheme}://{address.netloc.rpartition('@')[2]}/", link)
+        except ValueError:
+            return ""

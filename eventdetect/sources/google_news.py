@@ -1,0 +1,42 @@
+"""Searches of Google News. Its terms allow only personal, non-commercial use, so it is never a default."""
+
+import re
+from datetime import datetime, time, timedelta
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from eventdetect.settings.section import Count
+from eventdetect.sources.base import Context, Document, Found, Rejected, SearchSource, Seconds
+from eventdetect.sources.replies import entry_document, feed_entries
+
+DAY = timedelta(days=1)
+FULL_REPLY = 90  # It stops at about a hundred.
+
+
+class GoogleNews(SearchSource, frozen=True, kw_only=True):
+    url: str = "https://news.google.com/rss/search"
+    interval_seconds: Seconds = 3
+    max_searches: Count = 100
+    country: str = "US"
+
+    def search(self, context: Context, query: str, start: datetime, end: datetime) -> Found:
+        words = re.sub(r'["():]|(?<!\S)[-+]+', " ", query.lower()).split()  # Nothing may be read as an operator.
+        if not words:
+            raise Rejected("the query has no words")
+        # It takes whole days in a zone that it does not state.
+        period = f"after:{start - DAY / 2:%Y-%m-%d} before:{end + DAY:%Y-%m-%d}"
+        language, country = context.settings.language.replace("other", "en"), self.country.upper()
+        edition = {"hl": f"{language}-{country}", "gl": country, "ceid": f"{country}:{language}"}
+        entries = feed_entries(context.client.request(params={"q": " ".join([*words, period])} | edition))
+        return Found(documents=[_document(entry) for entry in entries], capped=len(entries) >= FULL_REPLY)
+
+
+def _document(entry: Any) -> Document:
+    document, publisher = entry_document(entry), entry.get("source", {})
+    published = document.published_at
+    # Midnight in California stands for "some time that day", so the article is surely out only when the day is.
+    if published and published.astimezone(ZoneInfo("America/Los_Angeles")).time() == time():
+        published += DAY - timedelta(seconds=1)
+    site = re.match(r"https?://(?:www\.)?([\w.-]+)", publisher.get("href", ""))
+    title = document.title.removesuffix(f" - {publisher.get('title')}")
+    return Document(document.url, title, published, outlet=site and site[1].lower())
