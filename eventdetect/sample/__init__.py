@@ -1,0 +1,1 @@
+"""Synthetic samples, generated from a seed. No person searched for any of it."""
