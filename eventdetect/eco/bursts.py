@@ -1,0 +1,100 @@
+"""The burst test, which the paper leaves open: did a topic's share of the day's users rise above its own baseline?
+
+A topic is a series of distinct users by day. Days that the log lacks have no traffic, and so weigh nothing.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import xlogy
+
+from eventdetect.eco.arrays import Array, changes, ratio
+
+LONGEST_CORE_DAYS = 31
+PAUSE_DAYS = 2  # A burst goes on through a lull this short.
+SHOULDER_EVIDENCE = 6.0  # What a stretch needs to be left out of the baseline, or to lengthen a burst.
+SCREEN_LENGTHS = (1, 2, 3, 4, 6, 8, 11, 15, 21, 28)
+
+
+@dataclass(frozen=True)
+class Burst:
+    days: slice
+    core: slice  # The stretch with the most evidence.
+    evidence: float
+    rate: float  # The baseline, as a share of a day's traffic.
+
+
+def daily_users(searches: Array, days: int) -> Array:
+    return np.bincount(_visits(searches)[1], minlength=days)
+
+
+def daily_votes(searches: Array, days: int) -> Array:
+    """Like `daily_users`, but a user's days share one vote, so coming back again and again is no evidence."""
+    user, day = _visits(searches)
+    number = np.cumsum(changes(user)) - 1
+    # Rounded, so that the order of a sum can never break a tie.
+    return np.bincount(day, 1 / np.bincount(number)[number], days).round(9)
+
+
+def evidence(inside: Array, total: Array, share: Array, lift: float) -> Array:
+    """The binomial log-likelihood ratio of a raised rate against a steady one, when `share` of traffic fell inside.
+
+    It is 0 unless the rate inside is `lift` times that outside, and at least half of the traffic is outside.
+    """
+    outside = np.maximum(total - inside, 0)
+    rise = xlogy(inside, ratio(inside, total * share)) + xlogy(outside, ratio(outside, total * (1 - share)))
+    return np.where((inside * (1 - share) >= lift * outside * share) & (share <= 0.5), rise, 0).round(6)
+
+
+def may_burst(daily: Array, traffic: Array, threshold: float, lift: float) -> Array:
+    """A quick and lenient test of many series at once: which rows of `daily` are worth giving to `find`?"""
+    threshold, lift = 0.8 * threshold, lift**0.8
+    sums = np.zeros((len(traffic) + 1, len(daily)), np.float32)
+    for day, users in enumerate(daily.T):
+        np.add(sums[day], users, out=sums[day + 1])
+    shares = np.concatenate([[0], np.cumsum(traffic)]) / traffic.sum()
+    total, found = sums[-1], np.zeros(len(daily), bool)
+    for length in SCREEN_LENGTHS:
+        stops = np.arange(len(traffic), length - 1, -max(length // 4, 1))
+        share = shares[stops] - shares[stops - length]
+        inside = sums[stops] - sums[stops - length]
+        # Logarithms are slow. Most stretches fall short of the lift, or of the users that any evidence would take.
+        lifted = (lift * share / (1 - share + lift * share)).astype(np.float32)
+        fewest = (threshold / -np.log(share.clip(1e-9, 0.5))).astype(np.float32)
+        stretch, row = np.nonzero((inside >= lifted[:, None] * total) & (inside >= fewest[:, None]))
+        found[row[evidence(inside[stretch, row], total[row], share[stretch], lift) >= threshold]] = True
+    return found
+
+
+def find(votes: Array, traffic: Array, threshold: float, lift: float) -> list[Burst]:
+    """Take out the strongest stretch of days, and look again in what is left. Stretches that touch are one burst."""
+    busy = np.flatnonzero(votes)
+    first, last = np.nonzero((busy >= busy[:, None]) & (busy < busy[:, None] + LONGEST_CORE_DAYS))
+    starts, stops = busy[first], busy[last] + 1
+    quiet = np.ones(len(traffic), bool)
+    stretches: list[tuple[float, slice]] = []
+    while len(starts):
+        sums, seen = (np.concatenate([[0], np.cumsum(series * quiet)]) for series in (votes, traffic))
+        scores = evidence(sums[stops] - sums[starts], sums[-1], ratio(seen[stops] - seen[starts], seen[-1]), lift)
+        best = scores.argmax()
+        if scores[best] < (min(threshold, SHOULDER_EVIDENCE) if stretches else threshold):
+            break
+        stretches.append((float(scores[best]), slice(int(starts[best]), int(stops[best]))))
+        quiet[stretches[-1][1]] = False
+        starts, stops = (side[quiet[starts] & quiet[stops - 1]] for side in (starts, stops))
+    if not stretches:
+        return []
+    rate = float(votes[quiet].sum() / traffic[quiet].sum())
+    raised = np.flatnonzero(~quiet)
+    bursts = []
+    for run in np.split(raised, np.flatnonzero(np.diff(np.cumsum(traffic > 0)[raised]) > PAUSE_DAYS + 1) + 1):
+        score, core = max((pair for pair in stretches if run[0] <= pair[1].start <= run[-1]), key=lambda pair: pair[0])
+        bursts.append(Burst(slice(int(run[0]), int(run[-1]) + 1), core, score, rate))
+    return sorted((burst for burst in bursts if burst.evidence >= threshold), key=lambda burst: -burst.evidence)
+
+
+def _visits(searches: Array) -> tuple[Array, Array]:
+    order = np.lexsort((searches["day"], searches["user"]))
+    user, day = searches["user"][order], searches["day"][order]
+    distinct = changes(user, day)
+    return user[distinct], day[distinct]

@@ -1,0 +1,100 @@
+"""Naming an event, and its queries, in words that enough people typed for them to be shown (promise 6)."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from heapq import nsmallest
+
+import numpy as np
+
+from eventdetect.eco.arrays import Array, count_users, encode
+from eventdetect.eco.log import Window
+from eventdetect.settings.clicks import MIN_USERS
+from eventdetect.text import UNSPACED, analyser
+
+_WORD = re.compile(rf"[{UNSPACED}]|[^\s{UNSPACED}]+")
+LONGEST_WORDS = 6
+MOST_QUERIES = 200
+SHOWN = 20
+
+
+@dataclass(frozen=True)
+class Shown:
+    text: str
+    is_phrase: bool
+    rows: Array  # The searches that it stands for.
+
+
+@dataclass(frozen=True)
+class _Phrase:
+    """A run of words, in all the spellings that have the same terms."""
+
+    text: str  # Its commonest spelling.
+    keywords: int
+    queries: frozenset[str]
+
+
+class Wordings:
+    """What the users of some searches typed."""
+
+    def __init__(self, window: Window, searches: Array, language: str) -> None:
+        self._analyser, self._user = analyser(language), searches["user"]
+        self._numbers, texts = encode(window.texts(searches["query"]))
+        self._texts: list[str] = texts.to_pylist()
+        counts = (
+            count_users(self._numbers, np.zeros_like(self._numbers), self._user, (len(texts), 1)).sum(axis=1).tolist()
+        )
+        commonest = nsmallest(
+            MOST_QUERIES, range(len(texts)), lambda n: (-counts[n], len(self._texts[n]), self._texts[n])
+        )
+        self._rows = {self._texts[n]: np.flatnonzero(self._numbers == n) for n in commonest}
+        self._users = {query: set(self._user[rows].tolist()) for query, rows in self._rows.items()}
+        self._phrases = self._find_phrases()
+
+    def label(self) -> str | None:
+        """The phrase that most users typed, with credit for length and for being typed as a whole query."""
+
+        def merit(phrase: _Phrase) -> tuple[float, int, str]:
+            users = self._count(phrase.queries) + len(self._users.get(phrase.text, ()))
+            return -users * min(phrase.keywords, 4) ** 0.7, -len(phrase.text), phrase.text
+
+        return min(self._phrases, key=merit).text if self._phrases else None
+
+    def shown(self) -> list[Shown]:
+        """Whole queries, then the longest phrases that speak for queries too rare to show."""
+        whole = [query for query, users in self._users.items() if len(users) >= MIN_USERS]
+        shown = [Shown(query, False, self._rows[query]) for query in whole[:SHOWN]]
+        rare = self._users.keys() - whole
+        for phrase in sorted(
+            self._phrases, key=lambda p: (-min(p.keywords, 2), -self._count(p.queries & rare), -len(p.text), p.text)
+        ):
+            queries = phrase.queries & rare
+            if len(shown) < SHOWN and self._count(queries) >= MIN_USERS and phrase.text not in whole:
+                shown.append(Shown(phrase.text, True, np.concatenate([self._rows[query] for query in queries])))
+                rare -= queries
+        return shown
+
+    def _count(self, queries: Iterable[str]) -> int:
+        return len(set[int]().union(*(self._users[query] for query in queries)))
+
+    def _find_phrases(self) -> list[_Phrase]:
+        holders = defaultdict[str, set[str]](set)
+        for query in self._users:
+            words = list(_WORD.finditer(query))
+            holders[query].add(query)
+            for n, first in enumerate(words):
+                for last in words[n : n + LONGEST_WORDS]:
+                    holders[query[first.start() : last.end()]].add(query)
+        spellings = defaultdict[tuple[str, ...], list[str]](list)
+        for text, terms in zip(holders, self._analyser.terms(list(holders)).to_pylist(), strict=True):
+            spellings[tuple(terms)].append(text)
+        phrases = []
+        stop = self._analyser.stop_terms
+        for terms, texts in spellings.items():
+            users, text = min((-self._count(holders[text]), text) for text in texts)
+            typed_alone = len(self._users.get(text, ())) >= MIN_USERS
+            if terms and -users >= MIN_USERS and (typed_alone or not {terms[0], terms[-1]} & stop):
+                queries = frozenset[str]().union(*(holders[text] for text in texts))
+                phrases.append(_Phrase(text, max(sum(term not in stop for term in terms), 1), queries))
+        return phrases

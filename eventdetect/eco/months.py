@@ -1,0 +1,103 @@
+"""The loop over months. Each reads a window of its own; joining what they found depends on nothing else."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from eventdetect.eco import pipeline
+from eventdetect.eco.bursts import PAUSE_DAYS
+from eventdetect.eco.events import ClickEvent, Finding
+from eventdetect.eco.log import Month, Window, read_month
+from eventdetect.ids import event_id
+from eventdetect.progress import Progress, silent
+from eventdetect.settings.stream import StreamSettings
+
+CONTINUE_DAYS = 7
+
+Files = Mapping[date, Sequence[Path]]
+"""The cleaned Parquet files of each month, by its first day."""
+
+
+@dataclass(frozen=True)
+class Joined:
+    """An event, as the latest month to change it saw it."""
+
+    ids: tuple[str, ...]  # Its own, then those of the events that it absorbed.
+    finding: Finding
+    month: date
+
+
+def detect(
+    files: Files, settings: StreamSettings, stream: str = "default", progress: Progress = silent
+) -> list[ClickEvent]:
+    """All the events of a log."""
+    return events(join(dict(read(files, files, settings, progress)), stream))
+
+
+def read(
+    files: Files, months: Collection[date], settings: StreamSettings, progress: Progress = silent
+) -> Iterator[tuple[date, list[Finding]]]:
+    """The findings of some months. A month's files are read once, however many windows hold them."""
+    held: dict[date, Month] = {}
+    for done, month in enumerate(sorted(months)):
+        progress(f"Finding the events of {month:%Y-%m}", done, len(months))
+        window = settings.clicks.window(month, files)
+        held = {m: held[m] for m in window if m in held}
+        held |= {m: read_month(m, files[m], settings) for m in window if m not in held}
+        yield month, pipeline.findings(Window([held[m] for m in window]), settings)
+
+
+def join(found: Mapping[date, Sequence[Finding]], stream: str) -> list[Joined]:
+    """Go through the months in order. A finding is a new event, one that is known, or the continuation of one."""
+    joined: list[Joined] = []
+    first_month = min(found, default=date.min)
+    for month in sorted(found):
+        for finding in found[month]:
+            if finding.opening and finding.raised[0].replace(day=1) > first_month:
+                continue  # An earlier window held the days before it, and is the better judge.
+            known = [old for old in joined if old.month < month and _same(old.finding, finding)]
+            if not known:
+                seed = max(finding.phrases, key=finding.phrases.__getitem__, default=0)
+                founded = event_id(stream, finding.event.first_day.isoformat(), finding.event.label, str(seed))
+                joined.append(Joined((founded,), finding, month))
+            elif any(old.finding.event.provisional or finding.event.month > old.month for old in known):
+                ids = tuple(name for old in known for name in old.ids)
+                joined[joined.index(known[0])] = Joined(ids, finding, month)
+                joined = [old for old in joined if old not in known]
+        joined = [_closed(old) if old.month < month else old for old in joined]
+    return joined
+
+
+def events(joined: Sequence[Joined]) -> list[ClickEvent]:
+    return [replace(one.finding.event, id=one.ids[0]) for one in joined]
+
+
+def successors(before: Sequence[Joined], after: Sequence[Joined]) -> dict[str, str]:
+    """For each id that no longer names an event, the event that stands for it now, if any does."""
+    found = {absorbed: new.ids[0] for new in after for absorbed in new.ids[1:]}
+    standing = {new.ids[0] for new in after}
+    for old in before:
+        if old.ids[0] not in standing and (heirs := [new for new in after if _same(old.finding, new.finding)]):
+            found.setdefault(old.ids[0], max(heirs, key=lambda new: new.finding.event.users).ids[0])
+    return found
+
+
+def _same(old: Finding, new: Finding) -> bool:
+    """Whether their days meet, and most of their users' phrases agree."""
+    gap = timedelta(days=1 + (CONTINUE_DAYS if old.event.provisional else PAUSE_DAYS))
+    if new.raised[0] > old.raised[1] + gap or new.raised[1] < old.raised[0]:
+        return False
+    shared = sum(min(share, new.phrases.get(key, 0)) for key, share in old.phrases.items())
+    return old.event.label == new.event.label or shared > min(sum(old.phrases.values()), sum(new.phrases.values())) / 2
+
+
+def _closed(old: Joined) -> Joined:
+    """A later month has been read, and did not continue it."""
+    event = old.finding.event
+    if not event.provisional:
+        return old
+    closed = replace(event, provisional=False, period=event.period.replace("after", "in"))
+    return Joined(old.ids, replace(old.finding, event=closed), old.month)

@@ -1,0 +1,59 @@
+"""ECO for one month: candidates, graph, clusters, burst test, ranking."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from eventdetect.eco import bursts, candidates, clustering, hybrid_cover_graph, pruning, verdicts
+from eventdetect.eco.arrays import Array, count_users, groups
+from eventdetect.eco.description import Describer
+from eventdetect.eco.events import Finding
+from eventdetect.eco.log import Window, within
+from eventdetect.eco.sessions import read_sessions
+from eventdetect.settings.stream import StreamSettings
+
+
+def findings(window: Window, settings: StreamSettings) -> list[Finding]:
+    """The events that a window shows, the strongest first."""
+    clicks, traffic = settings.clicks, window.traffic
+    if np.count_nonzero(traffic) < 2:
+        return []
+    phrases = window.phrase_keys(clicks.min_support)
+    hurdles = verdicts.hurdles(window, phrases, clicks.min_evidence)
+    if clicks.candidates == "phrases":
+        nodes = candidates.bursting_phrases(window, phrases, hurdles, clicks)
+    else:
+        nodes = candidates.supported_queries(window, clicks)
+    if not nodes.texts:
+        return []
+
+    sessions = read_sessions(window, nodes.searches, clicks.session_minutes)
+    actions, places = sessions.of(nodes.searches)
+    multi_topic = pruning.multi_topic(nodes.owners[places], actions, sessions.visits)
+    edges = hybrid_cover_graph.edges(nodes.texts, nodes.owners[places], actions, multi_topic, settings)
+
+    def daily(owners: Array) -> Array:
+        shape = (owners.max() + 1, len(traffic))
+        return np.asarray(count_users(owners, nodes.searches["day"], nodes.searches["user"], shape).toarray())
+
+    cluster = clustering.clusters(edges, daily(nodes.owners), traffic, clicks)[nodes.owners]
+
+    describer = Describer(window, sessions, multi_topic, hurdles.event, settings)
+    promising = bursts.may_burst(daily(cluster), traffic, hurdles.candidate, clicks.min_lift)
+    topics = (nodes.searches[rows] for rows, worth in zip(groups(cluster), promising, strict=True) if worth)
+    found = [finding for topic in topics for finding in _test(topic, describer)]
+    return sorted(found, key=lambda f: (-f.event.strength, -f.event.users, f.event.label, f.event.first_day))
+
+
+def _test(topic: Array, describer: Describer) -> Iterator[Finding]:
+    window, settings = describer.window, describer.settings
+    votes = bursts.daily_votes(topic, len(window.traffic))
+    found = bursts.find(votes, window.traffic, describer.hurdle, settings.clicks.min_lift)
+    for burst in found:
+        evidence = verdicts.beyond_weekday(burst, votes, window.traffic, settings.clicks.min_lift)
+        if not verdicts.users_agree(window, within(topic, burst.core), settings):
+            evidence /= 2
+        if evidence < describer.hurdle or not verdicts.rises_or_fades(burst, found, votes, window.traffic):
+            continue
+        if finding := describer.finding(topic, burst, evidence):
+            yield finding

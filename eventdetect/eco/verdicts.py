@@ -1,0 +1,83 @@
+"""When a burst is an event: the evidence that a log demands, and the other explanations to rule out."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import kl_div
+
+from eventdetect.eco.arrays import Array, count_users, ratio
+from eventdetect.eco.bursts import Burst
+from eventdetect.eco.log import Window
+from eventdetect.eco.phrases import keywords
+from eventdetect.settings.stream import StreamSettings
+
+CHANCE_MARGIN = 2.5  # Among n steady phrases, the luckiest seldom has more evidence than ln(n) plus this.
+CANDIDATE_MARGIN = 5.0  # A phrase may fall this far short, since others may join it.
+MOST_DISPERSION = 3.0
+OPENING_DAYS = 3
+SHORT_DAYS = 7
+RISE = 2.0
+MIN_AGREEMENT = 0.6
+AGREEMENT_SEARCHES = 200
+
+
+@dataclass(frozen=True)
+class Hurdles:
+    candidate: float
+    event: float
+
+
+def hurdles(window: Window, phrases: Array, min_evidence: float) -> Hurdles:
+    """More phrases give chance more tries, and a log whose everyday phrases swing widely makes a swing mean less."""
+    chance = max(min_evidence, np.log(max(len(phrases), 1)) + CHANCE_MARGIN)
+    days = int(np.count_nonzero(window.traffic))
+    daily = window.daily_users(window.phrase_keys(days)[:2000])  # Keys are hashes, so this is a fair sample.
+    daily = daily[np.count_nonzero(daily, axis=1) >= days / 3]
+    expected = np.outer(daily.sum(axis=1), window.traffic / window.traffic.sum())
+    pearson = ratio((daily - expected) ** 2, expected).sum(axis=1) / max(days - 1, 1)
+    dispersion = np.clip(np.median(pearson), 1, MOST_DISPERSION) if len(daily) else 1
+    return Hurdles(float(max(chance - CANDIDATE_MARGIN, chance / 2)), round(float(chance * dispersion), 6))
+
+
+def beyond_weekday(burst: Burst, votes: Array, traffic: Array, lift: float) -> float:
+    """The evidence that is left when each day is compared with the same weekday of other weeks."""
+    others = traffic > 0
+    others[burst.days] = False
+    weekday = np.arange(len(traffic)) % 7
+    rates = [np.median(votes[same] / traffic[same]) if (same := others & (weekday == n)).any() else 0 for n in range(7)]
+    expected = (np.maximum(rates, burst.rate)[weekday] * traffic)[burst.core].sum()
+    seen = votes[burst.core].sum()
+    # Medians of a few days are noisy, hence the milder lift.
+    return round(min(burst.evidence, float(kl_div(seen, expected))), 6) if seen >= lift**0.8 * expected else 0.0
+
+
+def is_opening(burst: Burst, traffic: Array) -> bool:
+    return bool(np.count_nonzero(traffic[: burst.core.start]) < OPENING_DAYS)
+
+
+def rises_or_fades(burst: Burst, others: list[Burst], votes: Array, traffic: Array) -> bool:
+    """A steady topic that stops makes all its earlier days look high. An event rose, or is fading as the log opens."""
+    core = np.arange(burst.core.start, burst.core.stop)
+    if is_opening(burst, traffic):
+        if len(core) <= SHORT_DAYS:
+            return True
+        high, _, low = np.array_split(core, 3)
+    else:
+        earlier = np.arange(len(traffic)) < burst.core.start
+        for other in others:
+            earlier[other.days] &= other is burst
+        high, low = core, np.flatnonzero(earlier)
+    return bool(votes[high].sum() * traffic[low].sum() >= RISE * votes[low].sum() * traffic[high].sum())
+
+
+def users_agree(window: Window, searches: Array, settings: StreamSettings) -> bool:
+    """Whether most of what the users typed was also typed by another. A word that many topics use fails this."""
+    if len(searches) > AGREEMENT_SEARCHES:
+        return True
+    found = keywords(window.texts(searches["query"]), settings)
+    users, user = np.unique(searches["user"], return_inverse=True)
+    typists = count_users(found.words, np.zeros_like(found.words), user[found.texts], (len(found.vocabulary), 1))
+    shared = np.bincount(found.texts, typists.sum(axis=1)[found.words] > 1, len(searches))
+    best = np.zeros(len(users))
+    np.maximum.at(best, user, ratio(shared, np.bincount(found.texts, minlength=len(searches))))
+    return bool(best.mean().round(6) >= MIN_AGREEMENT)
