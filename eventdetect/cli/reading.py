@@ -5,13 +5,14 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from eventdetect import formats
-from eventdetect.cli import terminal
+from eventdetect.cli import publishing, terminal
 from eventdetect.cli.common import FirstDay, LastDay, StreamName, open_stream
 
 if TYPE_CHECKING:
     from eventdetect.workspace import Stream
 
 app = typer.Typer()
+app.add_typer(publishing.app)
 
 Limit = Annotated[int, typer.Option(min=0, max=10**9, metavar="N", help="The most rows to show; 0 shows all.")]
 TABLE_ROWS = 100
@@ -31,6 +32,7 @@ def events(
     stream: StreamName = "default",
 ) -> None:
     """List or search events."""
+    from eventdetect.cli import showing
     from eventdetect.store import listing
     from eventdetect.store.reports import Scope
 
@@ -41,9 +43,7 @@ def events(
         found = listing.find(connection, scope, kind=kind, search=search, sort=sort, limit=limit or None)
     if not found.events:
         return terminal.hint(_nothing(opened, "No events match."))
-    columns = ("event_id", "kind", "first_day", "days", "strength", "label", "summary")
-    rows = (row | {"days": (row["last_day"] - row["first_day"]).days + 1} for row in found.events)
-    terminal.table(["id", "kind", "began", *columns[3:]], ([row[name] for name in columns] for row in rows))
+    showing.events(found.events)
     if found.total > len(found.events):
         terminal.hint(f"The {len(found.events)} {sort} of {found.total:,} events. --limit 0 shows all.")
     return None
@@ -67,6 +67,29 @@ def show(
         showing.news(found, limit or None)
     else:
         showing.clicks(found, limit or None)
+
+
+@app.command()
+def why(
+    words: Annotated[list[str], typer.Argument(metavar="QUERY", help="The query, in any case.")],
+    first_day: FirstDay = None,
+    last_day: LastDay = None,
+    limit: Limit = TABLE_ROWS,
+    stream: StreamName = "default",
+) -> None:
+    """Explain why each sighting of a query was kept or dropped, and where it went."""
+    from eventdetect.cli import showing
+    from eventdetect.store import verdicts
+    from eventdetect.store.reports import Scope
+
+    opened, query = open_stream(stream), " ".join(words)
+    with opened.database.read() as connection:
+        explanation = verdicts.explain(connection, Scope(stream, first_day, last_day, query=query), limit or None)
+    showing.explanation(explanation)
+    if explanation.has_more:
+        terminal.hint(f"The latest {limit} sightings. --limit 0 shows all.")
+    if not explanation.sightings:
+        terminal.hint(_nothing(opened, f"{query!r} was not among the popular queries of any slot detected."))
 
 
 @app.command()

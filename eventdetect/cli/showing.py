@@ -1,4 +1,4 @@
-"""One event, as text."""
+"""Events and verdicts, as text."""
 
 from collections.abc import Sequence
 from itertools import groupby
@@ -6,10 +6,49 @@ from itertools import groupby
 from eventdetect.cli.terminal import say, table
 from eventdetect.store.details import ClickEvent, NewsEvent
 from eventdetect.store.reports import Row
+from eventdetect.store.verdicts import RULES, Explanation
 from eventdetect.wording import count, days
 
 LEVELS = "·▁▂▃▄▅▆▇█"
 BAR = 30  # Characters for the highest day.
+
+
+def events(rows: list[Row]) -> None:
+    table(
+        ["id", "kind", "began", "days", "strength", "label", "headline or reason"],
+        (
+            (
+                *(row["event_id"], row["kind"], row["first_day"], (row["last_day"] - row["first_day"]).days + 1),
+                *(row["strength"], row["label"], row["summary"]),
+            )
+            for row in rows
+        ),
+    )
+
+
+def explanation(found: Explanation) -> None:
+    if found.sightings:
+        say(RULES)
+        say()
+        table(
+            ["slot (UTC)", "verdict", *found.measures, "event id", "nearest events"],
+            (
+                (
+                    sighting.row["slot"],
+                    ": ".join(filter(None, (sighting.row["verdict"], sighting.row["reason"]))),
+                    *(sighting.checks[name].text if name in sighting.checks else "" for name in found.measures),
+                    sighting.row["event_id"],
+                    ", ".join(f"{near.label} ({near.similarity:.2f})" for near in sighting.nearest),
+                )
+                for sighting in found.sightings
+            ),
+            whole=["verdict", *found.measures],
+        )
+    if found.events:
+        if found.sightings:
+            say()
+        say("Events that mention it:")
+        events(found.events)
 
 
 def news(found: NewsEvent, limit: int | None) -> None:

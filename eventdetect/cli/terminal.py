@@ -34,7 +34,7 @@ def hint(text: str) -> None:
     typer.echo(plain(text), err=True)
 
 
-def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+def table(header: Sequence[str], rows: Iterable[Sequence[object]], whole: Sequence[str] = ()) -> None:
     """Aligned columns, numbers to the right. On a terminal the longest texts are cut to fit; in a pipe, nothing is."""
     from rich.cells import cell_len, set_cell_size
 
@@ -44,8 +44,8 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
     if sys.stdout.isatty():
         room = shutil.get_terminal_size().columns - len(GAP) * (len(header) - 1)
-        # Ids and times are of no use unless whole.
-        texts = [n for n, name in enumerate(header) if not name.endswith("id") and _is_text(rows, n)]
+        whole = [*whole, *(name for name in header if name.endswith("id"))]
+        texts = [n for n, name in enumerate(header) if name not in whole and _is_text(rows, n)]
         while sum(widths) > room and texts and widths[widest := max(texts, key=widths.__getitem__)] > NARROWEST:
             widths[widest] -= 1
 

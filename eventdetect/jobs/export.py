@@ -8,33 +8,25 @@ from eventdetect import formats
 from eventdetect.store import exports
 from eventdetect.workspace import Stream
 
-Kind = Literal["news", "clicks"]
-
-CSV_COLUMNS = {
-    "news": "id label headline headline_url status start peak end strength burst_rate "
-    "keywords queries sightings documents",
-    "clicks": "id label start peak end length period provisional users expected_users strength reason queries pages",
-}
-
 
 @dataclass(frozen=True)
 class Exported:
     events: int
 
 
-def export(stream: Stream, kind: Kind, format: Literal["jsonl", "csv"], out: TextIO) -> Exported:
+def export(stream: Stream, kind: exports.Kind, format: Literal["jsonl", "csv"], out: TextIO) -> Exported:
     """Write from one snapshot of the database. The same events always give the same bytes."""
     written = 0
 
     def records() -> Iterator[formats.Record]:
         nonlocal written
-        for record in {"news": exports.news, "clicks": exports.clicks}[kind](connection, stream.name):
+        for record in exports.READERS[kind](connection, stream.name):
             written += 1
             yield record
 
     with stream.database.read() as connection:
         if format == "csv":
-            formats.write_csv(out, CSV_COLUMNS[kind].split(), map(_flat, records()))
+            formats.write_csv(out, exports.FIELDS[kind], map(_flat, records()))
         else:
             formats.write_json_lines(out, records())
     return Exported(written)

@@ -1,12 +1,15 @@
-"""All that is known about one event."""
+"""The parts of events."""
 
+from collections import defaultdict
 from dataclasses import dataclass
+from datetime import datetime
 
 import sqlalchemy as sa
 
 from eventdetect.errors import EventDetectError
 from eventdetect.store import aliases, reports
 from eventdetect.store.reports import Row, Scope
+from eventdetect.store.tables import collection
 from eventdetect.store.tables.click_events import click_event_edges, click_event_strengths
 from eventdetect.store.tables.news import event_keywords, event_queries
 
@@ -73,3 +76,36 @@ def event(connection: sa.Connection, event_id: str) -> NewsEvent | ClickEvent:
             same=same("click_event_id"),
         )
     raise NoSuchEventError(f"there is no event {event_id!r}; `eventdetect events` lists the ids")
+
+
+def queries_within(connection: sa.Connection, scope: Scope) -> dict[str, list[str]]:
+    """For each of the scope's events, the queries of those days, the most popular first."""
+    c = reports.table("query_history").c
+    counted = sa.select(c.event_id, c.query_key, sa.func.count()).where(*reports.within("query_history", scope))
+    rows = connection.execute(counted.group_by(c.event_id, c.query_key)).all()
+    queries = defaultdict(list)
+    for event_id, query, _ in sorted(rows, key=lambda row: (-row[2], row[1])):
+        queries[event_id].append(query)
+    for row in reports.read(connection, "click_queries", scope):
+        queries[row["event_id"]].append(row["query"])
+    return queries
+
+
+def headlines_between(
+    connection: sa.Connection, ids: list[str], start: datetime, end: datetime, most: int
+) -> dict[str, list[Row]]:
+    """Each event's most telling headlines of a time, one to an outlet."""
+    c = reports.table("event_headlines").c
+    statement = reports.select(connection, "event_headlines", Scope(events=ids))
+    outlets: dict[str, dict[str, Row]] = defaultdict(dict)
+    for row in reports.fetch(connection, statement.where(c.published_at >= start, c.published_at < end)):
+        outlets[row["event_id"]].setdefault(row["outlet"], row)
+    return {event_id: list(rows.values())[:most] for event_id, rows in outlets.items()}
+
+
+def sources(connection: sa.Connection, stream: str) -> list[Row]:
+    """How each source is doing now."""
+    c = collection.sources.c
+    shown = sa.select(c.source, c.gives, c.last_asked_at, c.last_answered_at, c.failures, c.message)
+    rows = reports.fetch(connection, shown.where(c.stream == stream))
+    return sorted(rows, key=lambda row: (not row["failures"], row["source"]))

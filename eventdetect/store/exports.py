@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, time
-from typing import Any
+from typing import Any, Literal
 
 import sqlalchemy as sa
 
@@ -14,6 +14,12 @@ from eventdetect.store.tables.inputs import documents
 from eventdetect.store.tables.news import event_documents, event_keywords, event_queries, events, profiles
 
 BATCH_EVENTS = 250
+
+Kind = Literal["news", "clicks"]
+
+_NEWS = "id label headline headline_url status start peak end strength burst_rate keywords queries sightings documents"
+_CLICKS = "id label start peak end length period provisional users expected_users strength reason queries pages"
+FIELDS = {"news": _NEWS.split(), "clicks": _CLICKS.split()}
 
 
 def news(connection: sa.Connection, stream: str) -> Iterator[Record]:
@@ -75,6 +81,9 @@ def clicks(connection: sa.Connection, stream: str) -> Iterator[Record]:
                 ],
                 "pages": [{"page": page, "users": users} for _, page, users in pages[event.id]],
             }
+
+
+READERS = {"news": news, "clicks": clicks}
 
 
 def _batches(

@@ -15,6 +15,7 @@ from eventdetect.store.tables.columns import Moment
 
 Row = dict[str, Any]
 
+YEARS = range(1900, 2200)  # Another is a slip, and near year 1 there is no day before.
 # Columns that hold outside text and may be sorted by. Postgres would sort them by its locale.
 _TEXTS = {"query", "query_key", "outlet", "source", "url"}
 
@@ -30,6 +31,9 @@ class Scope:
     query: str | None = None
 
     def __post_init__(self) -> None:
+        for day in filter(None, (self.first_day, self.last_day)):
+            if day.year not in YEARS:
+                raise EventDetectError(f"{day} is not in a year from {YEARS[0]} to {YEARS[-1]}")
         if self.first_day and self.last_day and self.first_day > self.last_day:
             raise EventDetectError(f"the first day, {self.first_day}, is after the last, {self.last_day}")
 

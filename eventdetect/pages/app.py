@@ -1,0 +1,101 @@
+"""The routes. They only read, and they leave log-in to whoever mounts them."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import sqlalchemy as sa
+from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from eventdetect.errors import EventDetectError
+from eventdetect.pages import choices, daily, event, health, overview, sightings
+from eventdetect.pages.choices import Choices
+from eventdetect.pages.rendering import POLICY, render
+from eventdetect.slots import EPOCH
+from eventdetect.store import announcements, details, listing, verdicts
+from eventdetect.store.reports import Scope
+from eventdetect.workspace import Stream, Workspace
+
+HEADERS = {
+    "Content-Security-Policy": f"{POLICY}; frame-ancestors 'self'",  # Airflow shows the pages in a frame.
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "no-referrer",
+    "Cache-Control": "private, no-cache",
+}
+WHY_SIGHTINGS = 200
+
+Context = Callable[[sa.Connection, Stream, Choices], dict[str, Any]]
+
+
+def create_app(workspace_factory: Callable[[], Workspace]) -> Starlette:
+    """An ASGI app that works under any prefix. The factory is called on the first request."""
+    workspace = cache(workspace_factory)
+
+    def route(path: str, template: str, context: Context) -> Route:
+        def answer(request: Request) -> Response:
+            try:
+                return _answer(workspace(), request, template, context)
+            except EventDetectError as error:  # From the settings or the database: no page can be drawn.
+                return Response(f"eventdetect: {error}", 503, HEADERS, "text/plain")
+
+        return Route(path, answer)
+
+    return Starlette(
+        routes=[
+            route("/", "overview.html", overview.context),
+            route("/event", "event.html", _event),
+            route(
+                "/brief", "brief.html", lambda connection, stream, chosen: daily.context(connection, stream, chosen.day)
+            ),
+            route("/demand", "demand.html", sightings.demand),
+            route("/why", "why.html", _why),
+            route("/filter", "filter.html", sightings.filtering),
+            route("/health", "health.html", health.context),
+            route("/feed.atom", "feed.xml", _feed),
+        ]
+    )
+
+
+def _answer(workspace: Workspace, request: Request, template: str, context: Context) -> Response:
+    status = 200
+    with workspace.database.read() as connection:
+        with_events = listing.streams_with_events(connection)
+        streams = sorted({*with_events, *listing.streams_with_slots(connection), *workspace.settings.streams})
+        usual = min(with_events or streams or ["default"], key=lambda name: (name != "default", name == "demo"))
+        stream, chosen = workspace.stream(usual), Choices()
+        try:
+            chosen = choices.parse(request.query_params)
+            stream = workspace.stream(listing.stream_of(connection, chosen.id) or chosen.stream or usual)
+            page = context(connection, stream, chosen)
+        except EventDetectError as error:
+            status = 404 if isinstance(error, details.NoSuchEventError) else 400
+            template, page = "problem.html", {"problem": str(error), "status": status}
+    page |= {
+        "chosen": chosen,
+        "streams": streams,
+        "with_events": with_events,
+        "folder": str(request.url.replace(query="")).rpartition("/")[0],
+        "framed": request.headers.get("sec-fetch-dest") == "iframe",
+    }
+    media_type = "application/atom+xml" if template.endswith(".xml") else "text/html"
+    return Response(render(template, stream, **page), status, HEADERS, media_type)
+
+
+def _event(connection: sa.Connection, stream: Stream, chosen: Choices) -> dict[str, Any]:
+    found = details.event(connection, chosen.id)
+    if isinstance(found, details.NewsEvent):
+        return {"kind": "news", "found": found} | event.news(connection, stream, found)
+    return {"kind": "clicks", "found": found} | event.clicks(found)
+
+
+def _why(connection: sa.Connection, stream: Stream, chosen: Choices) -> dict[str, Any]:
+    scope = Scope(stream.name, chosen.first_day, chosen.last_day, query=chosen.search)
+    return {"rules": verdicts.RULES, "why": chosen.search and verdicts.explain(connection, scope, WHY_SIGHTINGS)}
+
+
+def _feed(connection: sa.Connection, stream: Stream, chosen: Choices) -> dict[str, Any]:
+    entries = announcements.feed(connection, stream.name)
+    return {"entries": entries, "updated": max((entry["announced_at"] for entry in entries), default=EPOCH)}

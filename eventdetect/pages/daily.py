@@ -1,0 +1,51 @@
+"""The daily brief."""
+
+from collections import Counter
+from datetime import date, datetime, time, timedelta
+from typing import Any
+from zoneinfo import ZoneInfo
+
+import sqlalchemy as sa
+
+from eventdetect.pages import sparklines
+from eventdetect.pages.rendering import render
+from eventdetect.store import details, listing, reports
+from eventdetect.store.reports import Scope
+from eventdetect.workspace import Stream
+
+# How many of each trend's events are told in full. The rest are named.
+TOLD = {"new": 12, "growing": 8, "steady": 4, "fading": 4}
+DAY = timedelta(days=1)
+
+
+def brief(stream: Stream, day: date | None = None) -> str:
+    """One self-contained HTML page about a day, by default the latest with an event."""
+    with stream.database.read() as connection:
+        return render("brief.html", stream, served=False, **context(connection, stream, day))
+
+
+def context(connection: sa.Connection, stream: Stream, day: date | None) -> dict[str, Any]:
+    if day is None:
+        period = listing.period(connection, stream.name, "news") or listing.period(connection, stream.name)
+        if period is None:
+            return {"day": None}
+        day = period[1]
+    today = Scope(stream.name, day, day)
+    rows = sorted(reports.read(connection, "daily_brief", today), key=lambda row: row["kind"] != "news")
+    trends = {trend: [row for row in rows if row["trend"] == trend] for trend in TOLD}
+    told = [row for trend, events in trends.items() for row in events[: TOLD[trend]]]
+    ids = [row["event_id"] for row in told]
+    end = datetime.combine(day + DAY, time(), ZoneInfo(stream.settings.timezone))
+    slots = reports.read(connection, "slot_health", today)
+    return {
+        "day": day,
+        "day_before": day - DAY,
+        "day_after": day + DAY,
+        "trends": trends,
+        "told": TOLD,
+        "queries": details.queries_within(connection, Scope(None, day - DAY, day, ids)),
+        "headlines": details.headlines_between(connection, ids, end - 2 * DAY, end, most=3),
+        "sparks": sparklines.draw(connection, stream, told, day - 6 * DAY, day),
+        "uncovered": reports.read(connection, "uncovered_queries", today, limit=12),
+        "slots": Counter(slot["status"] if slot["is_detected"] else "waiting" for slot in slots),
+    }

@@ -1,0 +1,61 @@
+"""Pages about queries that did not become events: the filter at work, and demand without coverage."""
+
+from datetime import timedelta
+from typing import Any
+
+import sqlalchemy as sa
+
+from eventdetect.pages import charts
+from eventdetect.pages.choices import Choices
+from eventdetect.store import listing, reports
+from eventdetect.store.reports import Scope
+from eventdetect.workspace import Stream
+
+MOST_DOTS = 4000
+MOST_ROWS = 100
+
+
+def filtering(connection: sa.Connection, stream: Stream, chosen: Choices) -> dict[str, Any]:
+    """Cohesiveness against time span, as in Figure 3 of Hu, Sun and Lim."""
+    scope = _days(connection, stream, chosen, usual=7)
+    c = reports.table("query_history").c
+    latest = reports.select(connection, "query_history", scope, MOST_DOTS).where(c.matches > 1)
+    profiles = connection.execute(latest.with_only_columns(c.cohesiveness, c.span_hours, c.verdict)).all()
+    page = {
+        "scope": scope,
+        "funnel": reports.read(connection, "filter_funnel", scope, MOST_ROWS),
+        "plotted": len(profiles),
+    }
+    if not profiles:
+        return page
+    thresholds = listing.thresholds(connection, stream.name)
+    h_min, t_max = thresholds["h_min"], thresholds["t_max_hours"]
+    x = charts.counts(1, least_step=0.1)
+    y = charts.counts(min(max(1.1 * t_max, *(profile.span_hours for profile in profiles)), 4 * t_max))
+    layers = {
+        "passing": charts.bars([(h_min, 1, t_max)], x, y),
+        "dots dropped": charts.dots((profile[:2] for profile in profiles if profile.verdict == "dropped"), x, y),
+        "dots kept": charts.dots((profile[:2] for profile in profiles if profile.verdict != "dropped"), x, y),
+        "threshold": charts.line([(h_min, 0), (h_min, y.high)], x, y) + charts.line([(0, t_max), (1, t_max)], x, y),
+    }
+    return page | {"x": x, "y": y, "layers": layers, "thresholds": thresholds, "is_cut": len(profiles) == MOST_DOTS}
+
+
+def demand(connection: sa.Connection, stream: Stream, chosen: Choices) -> dict[str, Any]:
+    scope = _days(connection, stream, chosen, usual=2)
+    asked = Scope(stream.name, chosen.first_day, chosen.last_day)
+    return {
+        "scope": scope,
+        "most": MOST_ROWS,
+        "uncovered": reports.read(connection, "uncovered_queries", scope, MOST_ROWS),
+        "unclicked": reports.read(connection, "unclicked_searches", asked, MOST_ROWS),
+    }
+
+
+def _days(connection: sa.Connection, stream: Stream, chosen: Choices, usual: int) -> Scope:
+    """The chosen days, or else the latest that were detected."""
+    asked = Scope(stream.name, chosen.first_day, chosen.last_day)
+    first, last = asked.first_day, asked.last_day
+    if not first and (last := last or listing.last_sighted(connection, stream.name)):
+        first = last - timedelta(days=usual - 1)
+    return Scope(stream.name, first, last)

@@ -1,0 +1,19 @@
+<?xml version="1.0" encoding="utf-8"?>
+<feed xmlns="http://www.w3.org/2005/Atom">
+  <id>urn:eventdetect:stream:{{ stream }}</id>
+  <title>New events in {{ stream }}</title>
+  <author><name>eventdetect</name></author>
+  <updated>{{ updated.isoformat() }}</updated>
+  <link rel="self" href="{{ folder }}{{ link('feed.atom')[1:] }}"/>
+  <link href="{{ folder }}{{ link('')[1:] }}"/>
+  {% for entry in entries %}
+  <entry>
+    <id>urn:eventdetect:event:{{ entry.entry_id }}</id>
+    <title type="text">{{ entry.label }}</title>
+    <updated>{{ entry.announced_at.isoformat() }}</updated>
+    <link href="{{ folder }}/event?id={{ entry.event_id }}"/>
+    <category term="{{ entry.kind }}"/>
+    <summary type="text">{{ entry.summary }}</summary>
+  </entry>
+  {% endfor %}
+</feed>

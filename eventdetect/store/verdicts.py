@@ -1,0 +1,93 @@
+"""Why each sighting of a query was kept or dropped, and where it went."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import sqlalchemy as sa
+
+from eventdetect.store import listing, reports
+from eventdetect.store.reports import Row, Scope
+
+# Each measure's column, its name for people, and the setting that is its threshold.
+MEASURES = (
+    ("core", "documents", "min_documents"),
+    ("cohesiveness", "cohesiveness", "h_min"),
+    ("span_hours", "span (h)", "t_max_hours"),
+    ("confidence", "confidence", "confidence_min"),
+    ("similarity", "similarity", "s_min"),
+    ("novelty", "novelty", "v_min"),
+)
+RULES = (
+    "A sighting needs enough documents on one story, cohesive and close in time. It joins the nearest event if similar "
+    "enough, as a repeat if it has too little novelty. Otherwise it begins a new event, given enough confidence."
+)
+
+
+@dataclass(frozen=True)
+class Check:
+    text: str  # Such as "0.41 ≥ 0.35".
+    passed: bool
+
+
+@dataclass(frozen=True)
+class Neighbour:
+    event_id: str
+    label: str
+    similarity: float
+
+
+@dataclass(frozen=True)
+class Sighting:
+    row: Row  # Of the view query_history.
+    checks: dict[str, Check]
+    event_label: str | None
+    nearest: list[Neighbour]
+
+
+@dataclass(frozen=True)
+class Explanation:
+    sightings: list[Sighting]  # Oldest first.
+    has_more: bool  # There are older ones.
+    measures: list[str]  # Those that any of the sightings has.
+    events: list[Row]  # Events that mention the query: of clicks or, if it was never sighted, of either kind.
+
+
+def explain(connection: sa.Connection, scope: Scope, limit: int | None = None) -> Explanation:
+    """The latest sightings of the scope's query, beside the thresholds that shaped them, which may not be today's."""
+    found = reports.read(connection, "query_history", scope, limit and limit + 1)
+    rows = found[:limit][::-1]
+    thresholds = listing.thresholds(connection, scope.stream or "")
+    ids = {row[name] for row in rows for name in ("event_id", "nearest_id", "runner_up_id") if row[name]}
+    labels = listing.labels(connection, ids)
+    days = replace(scope, query=None)
+    events = listing.find(connection, days, kind="clicks" if rows else None, search=scope.query or "", limit=10).events
+    sightings = [
+        Sighting(row, _checks(row, thresholds), labels.get(row["event_id"]), _nearest(row, labels)) for row in rows
+    ]
+    measures = [name for _, name, _ in MEASURES if any(name in sighting.checks for sighting in sightings)]
+    return Explanation(sightings, len(found) > len(rows), measures, events)
+
+
+def _checks(row: Row, thresholds: dict[str, Any]) -> dict[str, Check]:
+    return {
+        name: _check(row[column], thresholds[setting], is_most=setting == "t_max_hours")
+        for column, name, setting in MEASURES
+        if row[column] is not None and (row["matches"] or column == "core")
+    }
+
+
+def _check(value: float, threshold: float, is_most: bool) -> Check:
+    passed = value <= threshold if is_most else value >= threshold
+    digits = 0 if is_most or isinstance(value, int) else 2
+    while not passed and round(value, digits) == threshold:  # Never "0.50 < 0.5".
+        digits += 1
+    return Check(f"{value:.{digits}f} {('<≥', '>≤')[is_most][passed]} {threshold:g}", passed)
+
+
+def _nearest(row: Row, labels: dict[str, str]) -> list[Neighbour]:
+    pairs = ((row["nearest_id"], row["similarity"]), (row["runner_up_id"], row["runner_up_similarity"]))
+    return [
+        Neighbour(event_id, labels.get(event_id, "an event since removed"), alike)
+        for event_id, alike in pairs
+        if event_id
+    ]
