@@ -5,6 +5,17 @@ from zoneinfo import ZoneInfo
 
 SLOT = timedelta(hours=3)
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+HOURS = 3
+PER_DAY = 8
+
+
+def number(slot: datetime) -> int:
+    """A slot as the detector counts it."""
+    return (slot - EPOCH) // SLOT
+
+
+def numbered(number: int) -> datetime:
+    return EPOCH + number * SLOT
 
 
 def last_ended(moment: datetime) -> datetime:

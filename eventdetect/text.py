@@ -26,55 +26,52 @@ def query_key(query: str) -> str:
     return " ".join(query.casefold().split())
 
 
-def flat_map(lists: pa.ListArray, expansions: pa.ListArray, indices: pa.Array) -> pa.ListArray:
-    """Replace each item of each list by the items of `expansions[index]`."""
-    expanded = expansions.take(indices)
-    offsets = expanded.offsets.to_numpy()[lists.offsets.to_numpy()]
-    return pa.ListArray.from_arrays(pa.array(offsets), expanded.values)
-
-
 class Analyser:
-    """Turns texts into terms: folded, stemmed words in their order, with pairs of characters for unspaced scripts."""
+    """Turns texts into words, and words into terms: folded and stemmed."""
 
     def __init__(self, language: str) -> None:
         stemmer, stop_list = LANGUAGES[language]
         self._stemmer = Stemmer.Stemmer(stemmer, 0) if stemmer else None
-        self.stop_terms = frozenset(
-            self.terms(getattr(stopwords, f"STOPWORDS_{stop_list}") if stop_list else []).flatten().to_pylist()
-        )
+        stop_words = getattr(stopwords, f"STOPWORDS_{stop_list}") if stop_list else []
+        self.stop_terms = frozenset(self.terms(stop_words).flatten().to_pylist())
 
     def terms(self, texts: pa.Array | Iterable[str]) -> pa.ListArray:
         """One list of terms for each text, as a list array of dictionary-encoded strings. Stop words are kept."""
-        tokens = pc.utf8_split_whitespace(pa.array(texts, pa.string()).fill_null(""))
-        # Most tokens are repeats, so all further work is done once for each distinct one.
-        distinct = tokens.values.dictionary_encode()
-        words = self._words(distinct.dictionary)
-        spellings = words.values.dictionary_encode()
-        stems = self._stems(spellings.dictionary).dictionary_encode().take(spellings.indices)
-        return flat_map(tokens, pa.ListArray.from_arrays(words.offsets, stems), distinct.indices)
+        words = self.words(texts)
+        stems = self.stems(words.values.dictionary).dictionary_encode()
+        return pa.ListArray.from_arrays(words.offsets, stems.take(words.values.indices))
 
     @staticmethod
-    def _words(tokens: pa.Array) -> pa.ListArray:
-        """Split tokens at punctuation. "U.S." is "us", "Patrick's" is "patrick", and "l'été" is "ete"."""
-        tokens = pc.utf8_lower(_where_not_ascii(tokens, lambda wide: pc.utf8_normalize(wide, "NFKC")))
-        tokens = pc.replace_substring_regex(tokens, r"['’]s\b|^\pL['’](\pL{3})|['’]", r"\1")
-        tokens = pc.replace_substring_regex(tokens, r"\b(\pL)\.", r"\1")
-        spaced = pc.replace_substring_regex(tokens, r"[^\pL\pN\pM]+", " ")
-        spaced = _where_not_ascii(spaced, lambda wide: pa.array(map(_pair_up, wide.to_pylist()), pa.string()))
-        words = pc.ascii_split_whitespace(spaced)
-        kept = pc.not_equal(words.values, "")
-        offsets = np.concatenate([[0], np.cumsum(kept.to_numpy(zero_copy_only=False))])[words.offsets.to_numpy()]
-        return pa.ListArray.from_arrays(pa.array(offsets, pa.int32()), words.values.filter(kept))
+    def words(texts: pa.Array | Iterable[str]) -> pa.ListArray:
+        """Like `terms`, but each word as it was written."""
+        tokens = pc.utf8_split_whitespace(pa.array(texts, pa.string()).fill_null(""))
+        # Most tokens are repeats, so the costly work is done once for each distinct one.
+        distinct = tokens.values.dictionary_encode()
+        words = _split(distinct.dictionary).take(distinct.indices)
+        return pa.ListArray.from_arrays(words.offsets.take(tokens.offsets), words.values)
 
-    def _stems(self, words: pa.Array) -> pa.Array:
+    def stems(self, words: pa.Array) -> pa.Array:
+        """The term of each word."""
         # Accents go first, so that "eleccion" and "elección" reach the stemmer as one word.
-        words = _where_not_ascii(words, _fold)
+        words = _where_not_ascii(pc.utf8_lower(words), _fold)
         return pa.array(self._stemmer.stemWords(words.to_pylist()), pa.string()) if self._stemmer else words
 
 
 @cache
 def analyser(language: str) -> Analyser:
     return Analyser(language)
+
+
+def _split(tokens: pa.Array) -> pa.ListArray:
+    """Split tokens at punctuation. "U.S." is "US", "Patrick's" is "Patrick", and "l'été" is "été"."""
+    tokens = _where_not_ascii(tokens, lambda wide: pc.utf8_normalize(wide, "NFKC"))
+    tokens = pc.replace_substring_regex(tokens, r"['’][sS]\b|^\pL['’](\pL{3})|['’]|\b(\pL)\.", r"\1\2")
+    spaced = pc.replace_substring_regex(tokens, r"[^\pL\pN\pM]+", " ")
+    spaced = _where_not_ascii(spaced, lambda wide: pa.array(map(_pair_up, wide.to_pylist()), pa.string()))
+    words = pc.ascii_split_whitespace(spaced)
+    kept = pc.not_equal(words.values, "")
+    offsets = np.concatenate([[0], np.cumsum(kept.to_numpy(zero_copy_only=False))])[words.offsets.to_numpy()]
+    return pa.ListArray.from_arrays(pa.array(offsets, pa.int32()), words.values.filter(kept).dictionary_encode())
 
 
 def _where_not_ascii(strings: pa.Array, change: Callable[[pa.Array], pa.Array]) -> pa.Array:

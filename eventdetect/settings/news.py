@@ -1,21 +1,31 @@
 """Settings of the online detector, named as in Hu, Sun and Lim."""
 
-from typing import Any
+from typing import Annotated, Any
+
+from msgspec import Meta
 
 from eventdetect.settings.section import Count, Positive, Section, Share
+
+Days = Annotated[int, Meta(ge=1, le=3650)]
 
 
 class NewsSettings(Section, frozen=True):
     preset: str = "default"
+    learned: bool = True
     profile_size: Count = 50
+    lookback_days: Days = 14
+    min_documents: Count = 2
     h_min: Share = 0.0
-    t_max_hours: Positive = 48.0
+    t_max_hours: Positive = 60.0
+    confidence_min: Share = 0.7
     s_min: Positive = 0.5
     v_min: Share = 0.1
-    archive_days: Count = 10
+    window_days: Days = 10
+    archive_days: Days = 10
+    max_days: Days = 30
 
 
-_PAPER = {"v_min": 0.5}
+_PAPER = {"learned": False, "lookback_days": 90, "min_documents": 1, "v_min": 0.5, "max_days": 3650}
 
 PRESETS: dict[str, dict[str, Any]] = {
     "default": {},

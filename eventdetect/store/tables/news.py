@@ -11,6 +11,7 @@ streams = sa.Table(
     required("first_slot", Moment),
     required("last_slot", Moment),  # The cursor.
     required("settings", sa.JSON),  # Those that shaped this history.
+    required("revision", sa.BigInteger),  # Goes up with every write.
 )
 
 # One row for each sighting of a query in a slot.

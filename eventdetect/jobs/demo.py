@@ -1,0 +1,23 @@
+"""Both detectors on the synthetic samples."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from eventdetect.jobs import detect, eco
+from eventdetect.jobs.import_clicks import import_clicks
+from eventdetect.jobs.importing import import_documents, import_queries
+from eventdetect.progress import Progress, silent
+from eventdetect.sample import clicks, news
+from eventdetect.slots import SLOT
+from eventdetect.workspace import Stream
+
+
+def run(stream: Stream, progress: Progress = silent) -> None:
+    with TemporaryDirectory() as folder:
+        queries, documents = news.write(Path(folder))
+        import_queries(stream, [queries], progress=progress)
+        import_documents(stream, [documents], progress=progress)
+        import_clicks(stream, [clicks.write(Path(folder))], progress=progress)
+    detect.request(stream, news.FIRST + SLOT, news.LAST)
+    detect.detect(stream, progress=progress)
+    eco.run(stream, progress=progress)

@@ -1,0 +1,115 @@
+"""Writing what the online detector found in a batch as rows."""
+
+from collections.abc import Collection
+from typing import Any
+
+import pyarrow as pa
+import sqlalchemy as sa
+
+from eventdetect.online.assignment import closing_slot
+from eventdetect.online.description import describe
+from eventdetect.online.detector import Verdict
+from eventdetect.online.events import Event
+from eventdetect.slots import SLOT
+from eventdetect.store import aliases, bulk, history
+from eventdetect.store.tables import news
+from eventdetect.store.tables.columns import Moment
+from eventdetect.store.tables.inputs import documents
+from eventdetect.workspace import Stream
+
+DECIMALS = 4
+
+
+def write_profiles(connection: sa.Connection, stream: Stream, verdicts: list[Verdict]) -> None:
+    _load(connection, news.profiles, [_profile(stream, verdict) for verdict in verdicts])
+
+
+def _profile(stream: Stream, verdict: Verdict) -> dict[str, Any]:
+    sighting, assignment = verdict.sighting, verdict.assignment
+    nearest, runner_up, *_ = *assignment.nearest, None, None
+    return {
+        "stream": stream.name,
+        "slot": sighting.slot,
+        "query_key": sighting.key,
+        "query": sighting.query,
+        "rank": sighting.rank,
+        "matches": verdict.matches,
+        "own_matches": verdict.own_matches,
+        "usual_matches": verdict.usual_matches,
+        "core": verdict.core,
+        "cohesiveness": verdict.cohesiveness,
+        "span_hours": verdict.span_hours,
+        "confidence": verdict.confidence,
+        "verdict": assignment.verdict,
+        "reason": verdict.reason,
+        "event_id": assignment.event_id,
+        "assigned_id": assignment.event_id,
+        "nearest_id": nearest and nearest.event.id,
+        "similarity": nearest and nearest.similarity,
+        "novelty": assignment.novelty,
+        "runner_up_id": runner_up and runner_up.event.id,
+        "runner_up_similarity": runner_up and runner_up.similarity,
+    }
+
+
+def write_events(connection: sa.Connection, stream: Stream, events: Collection[Event], cursor: int) -> None:
+    """Replace these events, and those that they absorbed."""
+    successors = {old: event.id for event in events for old in event.absorbed}
+    ids = [event.id for event in events]
+    history.delete_events(connection, news.events.c.id.in_([*ids, *successors]))
+    history.move_sightings(connection, successors)
+    aliases.record(connection, successors, standing=ids)
+
+    described = [(event, describe(event)) for event in events]
+    best = documents.c.id.in_([about.documents[0][0] for _, about in described])
+    headlines = {row.id: row for row in connection.execute(documents.select().where(best))}
+    _load(
+        connection,
+        news.events,
+        [
+            {
+                "id": event.id,
+                "stream": stream.name,
+                "label": about.queries[0][1].query,
+                "headline": headlines[about.documents[0][0]].title,
+                "headline_url": headlines[about.documents[0][0]].url,
+                "status": "archived" if closing_slot(event, stream.settings.news) <= cursor else "active",
+                "first_slot": event.first,
+                "peak_slot": about.peak,
+                "last_slot": event.last,
+                "days": about.days,
+                "sightings": about.sightings,
+                "queries": len(about.queries),
+                "documents": len(about.documents),
+                "burst_rate": about.burst_rate,
+                "strength": about.strength,
+            }
+            for event, about in described
+        ],
+    )
+    queries, listed, keywords = [], [], []
+    for event, about in described:
+        for rank, (key, interest) in enumerate(about.queries, 1):
+            period = {"sightings": interest.sightings, "first_slot": interest.first, "last_slot": interest.last}
+            queries.append({"event_id": event.id, "rank": rank, "query": interest.query, "query_key": key} | period)
+        for id, relevance, is_copy in about.documents:
+            listed.append({"event_id": event.id, "document_id": id, "relevance": relevance, "is_copy": is_copy})
+        for rank, (keyword, weight) in enumerate(about.keywords, 1):
+            keywords.append({"event_id": event.id, "rank": rank, "keyword": keyword, "weight": weight})
+    _load(connection, news.event_queries, queries)
+    _load(connection, news.event_documents, listed)
+    _load(connection, news.event_keywords, keywords)
+
+
+def _load(connection: sa.Connection, table: sa.Table, rows: list[dict[str, Any]]) -> None:
+    """Slot numbers become times, and measures are rounded."""
+    columns = {}
+    for name in rows[0] if rows else ():
+        values = [row[name] for row in rows]
+        if isinstance(table.c[name].type, Moment):
+            columns[name] = pa.array([value * SLOT.seconds for value in values], pa.timestamp("s", "UTC"))
+        elif isinstance(table.c[name].type, sa.Double):
+            columns[name] = pa.array([value and round(value, DECIMALS) for value in values], pa.float64())
+        else:
+            columns[name] = pa.array(values)
+    bulk.load(connection, table, pa.table(columns))

@@ -1,0 +1,44 @@
+"""Arithmetic on many short runs of numbers laid end to end."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.signedinteger[Any]]
+
+
+def ranges(starts: Ints, lengths: Ints) -> Ints:
+    """Every `range(start, start + length)`, joined."""
+    ends = lengths.cumsum()
+    return np.arange(ends[-1] if len(ends) else 0) + (starts - ends + lengths).repeat(lengths)
+
+
+class Groups:
+    """Items that each belong to one of `count` groups. An empty group's figures are 0."""
+
+    def __init__(self, of: Ints, count: int) -> None:
+        self.of, self.count = of, count
+        self.sizes: Ints = np.bincount(of, minlength=count)
+
+    def sum(self, values: NDArray[Any]) -> Floats:
+        return np.bincount(self.of, values, self.count).astype(float, copy=False)
+
+    def mean(self, values: NDArray[Any], weights: Floats | None = None) -> Floats:
+        if weights is None:
+            return ratio(self.sum(values), self.sizes)
+        return ratio(self.sum(values * weights), self.sum(weights))
+
+    def max(self, values: Floats) -> Floats:
+        largest = np.full(self.count, -np.inf)
+        np.maximum.at(largest, self.of, values)
+        return np.where(self.sizes, largest, 0.0)
+
+    def min(self, values: Floats) -> Floats:
+        return 0.0 - self.max(-values)
+
+
+def ratio(above: NDArray[Any], below: NDArray[Any]) -> Floats:
+    """Division in which anything over 0 is 0."""
+    return np.divide(above, below, out=np.zeros(len(above)), where=below > 1e-12)  # type: ignore[no-any-return]

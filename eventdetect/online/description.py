@@ -1,0 +1,50 @@
+"""What people read of an event: its label, period, queries, keywords, headlines and strength."""
+
+from dataclasses import dataclass
+from itertools import islice
+from math import sqrt
+
+from eventdetect.online.events import Event, Interest
+from eventdetect.slots import PER_DAY
+
+KEYWORDS = 10
+LISTED_MIN = 0.5
+HALF_STRENGTH = 15
+
+
+@dataclass(frozen=True, slots=True)
+class Description:
+    queries: list[tuple[str, Interest]]  # By key, best first. The first is the label.
+    keywords: list[tuple[str, float]]
+    documents: list[tuple[int, float, bool]]  # Id, relevance and whether it is a copy. The first is the headline.
+    peak: int
+    days: float
+    sightings: int
+    burst_rate: float
+    strength: float
+
+
+def describe(event: Event) -> Description:
+    documents = _documents(event)
+    days = (event.last - event.first + 1) / PER_DAY
+    sightings = sum(interest.sightings for interest in event.queries.values())
+    size = sqrt(sum(event.timeline.values()) * sum(not is_copy for _, _, is_copy in documents))
+    return Description(
+        queries=sorted(event.queries.items(), key=lambda item: (-item[1].weight, item[0])),
+        keywords=[(event.spellings[term], weight) for term, weight in islice(event.centroid.items(), KEYWORDS)],
+        documents=documents,
+        peak=max(sorted(event.timeline), key=event.timeline.__getitem__),
+        days=days,
+        sightings=sightings,
+        burst_rate=sightings / days,
+        strength=size / (size + HALF_STRENGTH),
+    )
+
+
+def _documents(event: Event) -> list[tuple[int, float, bool]]:
+    relevance = {id: document.relevance / document.profiles for id, document in event.documents.items()}
+    least = min(LISTED_MIN, max(relevance.values()))
+    listed = sorted((id for id in relevance if relevance[id] >= least), key=lambda id: (event.documents[id].hour, id))
+    originals = {event.documents[id].headline: id for id in reversed(listed)}
+    rows = [(id, relevance[id], originals[event.documents[id].headline] != id) for id in listed]
+    return sorted(rows, key=lambda row: (row[2], -row[1]))

@@ -1,0 +1,88 @@
+"""What the detector remembers of an event. A profile is held as an event of one sighting, so joining is merging."""
+
+from collections.abc import Mapping
+from heapq import nlargest
+from math import hypot
+
+from msgspec import Struct
+
+from eventdetect.online.measures import Vector
+
+CENTROID_TERMS = 50
+
+
+class Member(Struct, array_like=True):
+    """A profile that brought its event something new."""
+
+    slot: int
+    centroid: Vector
+    documents: frozenset[int]
+    hour: float  # When its documents were published, on average.
+
+
+class Interest(Struct, array_like=True):
+    """People's interest in an event through one query."""
+
+    query: str
+    terms: tuple[str, ...]
+    first: int
+    last: int
+    sightings: int
+    weight: float  # Sightings count for more the higher they rank.
+
+
+class Document(Struct, array_like=True):
+    relevance: float  # Summed over the profiles that held it.
+    profiles: int
+    headline: int
+    hour: float
+
+
+class Event(Struct, array_like=True):
+    id: str
+    first: int
+    last: int
+    members: list[Member]  # Those in the centroid's window.
+    total: Vector  # The sum of their centroids.
+    centroid: Vector  # Its heaviest terms, heaviest first, scaled to unit length.
+    spellings: dict[str, str]
+    queries: dict[str, Interest]
+    documents: dict[int, Document]
+    timeline: dict[int, float]  # The weight of its sightings in each slot.
+    confidence: float
+    absorbed: list[str] = []  # The ids of events merged into it.
+
+    def add_sightings(self, other: "Event") -> None:
+        """Take another's period, queries and documents, which leaves the centroid as it is."""
+        self.first, self.last = min(self.first, other.first), max(self.last, other.last)
+        self.confidence = max(self.confidence, other.confidence)
+        for slot, weight in other.timeline.items():
+            self.timeline[slot] = self.timeline.get(slot, 0) + weight
+        for key, theirs in other.queries.items():
+            if (ours := self.queries.setdefault(key, theirs)) is not theirs:
+                ours.first, ours.last = min(ours.first, theirs.first), max(ours.last, theirs.last)
+                ours.sightings += theirs.sightings
+                ours.weight += theirs.weight
+        for document, new in other.documents.items():
+            if (old := self.documents.setdefault(document, new)) is not new:
+                old.relevance += new.relevance
+                old.profiles += new.profiles
+
+    def add_members(self, other: "Event", window: int) -> None:
+        """Equation 7: the centroid is the mean over profiles within `window` slots of the newest."""
+        members = sorted(self.members + other.members, key=lambda member: member.slot)
+        self.members = [member for member in members if member.slot >= members[-1].slot - window]
+        if len(self.members) < len(members):
+            self.total, added = {}, self.members
+        else:
+            added = other.members
+        for member in added:
+            for term, weight in member.centroid.items():
+                self.total[term] = self.total.get(term, 0) + weight
+        self.centroid = unit({term: self.total[term] for term in nlargest(CENTROID_TERMS, self.total, self.total.get)})  # type: ignore[arg-type]
+        self.spellings = other.spellings | self.spellings
+
+
+def unit(vector: Mapping[str, float]) -> Vector:
+    length = hypot(*vector.values())
+    return {term: weight / length for term, weight in vector.items()}

@@ -1,0 +1,111 @@
+"""The index of documents: which hold a term, and how rare the term is as of a slot."""
+
+from collections.abc import Collection
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+from xxhash import xxh3_64_intdigest
+
+from eventdetect.online.arrays import Floats, Ints, ranges
+from eventdetect.text import Analyser
+
+MAX_WORDS = 120  # Some feeds put the whole article in the snippet. Its opening says what it is about.
+_NOTHING = np.empty(0, np.int32)
+
+
+def analyse(documents: pa.Table, analyser: Analyser, own_domains: Collection[str] = ()) -> pa.Table:
+    """Replace the text of documents (id, slot, published, outlet, title, snippet) by what the index needs of it."""
+    count = documents.num_rows
+    texts = pa.chunked_array([*documents["title"].chunks, *documents["snippet"].chunks], pa.string())
+    words = analyser.words(texts.combine_chunks())
+    starts = words.offsets.to_numpy()
+    # Each title, then its snippet.
+    starts, lengths = starts[:-1].reshape(2, count), np.diff(starts).reshape(2, count).clip(max=MAX_WORDS)
+    offsets = np.concatenate([[0], np.cumsum(lengths.sum(axis=0))]).astype(np.int32)
+    joined = pa.ListArray.from_arrays(offsets, words.values.take(ranges(starts.T.ravel(), lengths.T.ravel())))
+    outlets = documents["outlet"].combine_chunks().dictionary_encode()
+    endings = tuple(f".{domain.lower().removeprefix('www.')}" for domain in own_domains)
+    own = np.array([f".{outlet.lower()}".endswith(endings) for outlet in outlets.dictionary.to_pylist()], bool)
+    kept = {name: documents[name] for name in ("id", "slot", "published")}
+    return pa.table(kept | {"own": own[outlets.indices.to_numpy()], "title_length": lengths[0], "words": joined})
+
+
+class Index:
+    """Analysed documents in order of slot. It may hold later slots too; `move_to` says what may be seen."""
+
+    def __init__(self, documents: pa.Table, analyser: Analyser) -> None:
+        self.ids: Ints = documents["id"].to_numpy()
+        self.slots: Ints = documents["slot"].to_numpy()
+        self.hours: Floats = documents["published"].to_numpy() / 3600
+        self.own: NDArray[np.bool_] = documents["own"].to_numpy()
+        self.title_lengths: Ints = documents["title_length"].to_numpy()
+
+        words = documents["words"].combine_chunks()
+        self.offsets: Ints = words.offsets.to_numpy() - words.offsets[0].as_py()
+        spellings = words.flatten()
+        self.words: Ints = spellings.indices.to_numpy()
+        self.spellings = spellings.dictionary.to_numpy(zero_copy_only=False)
+        initials = pc.utf8_slice_codeunits(spellings.dictionary, 0, 1)
+        self.lower_case: NDArray[np.bool_] = pc.utf8_is_lower(initials).to_numpy(zero_copy_only=False)
+
+        # Terms are numbered alphabetically, so sums and ties come out the same whatever else the index holds.
+        stems = analyser.stems(spellings.dictionary)
+        vocabulary = stems.unique().sort()
+        self.vocabulary = vocabulary.to_numpy(zero_copy_only=False)
+        self.numbers: dict[str, int] = {term: number for number, term in enumerate(self.vocabulary)}
+        self.terms: Ints = pc.index_in(stems, vocabulary).to_numpy()[self.words]
+        self.is_stop = np.zeros(len(vocabulary), bool)
+        self.is_stop[self.known(analyser.stop_terms)] = True
+        self.headlines = self._hash_headlines()
+
+        shape = (len(self.ids), len(vocabulary))
+        self._postings = csr_array((np.ones(len(self.terms), bool), self.terms, self.offsets), shape).tocsc()
+        self._postings.sum_duplicates()
+        self._holdings = self._postings.tocsr()
+        self._frequency = np.zeros(len(vocabulary), np.int32)
+        self.start = self.end = 0
+
+    def move_to(self, slot: int, lookback: int) -> None:
+        """See only the documents of this slot and those just before it. Slots must not go back."""
+        start, end = np.searchsorted(self.slots, [slot - lookback, slot], side="right")
+        bounds, terms = self._holdings.indptr, self._holdings.indices
+        np.add.at(self._frequency, terms[bounds[self.end] : bounds[end]], np.int32(1))
+        np.add.at(self._frequency, terms[bounds[self.start] : bounds[start]], np.int32(-1))
+        self.start, self.end = int(start), int(end)
+
+    def idf(self, terms: Ints) -> Floats:
+        # In a young or thin stream a story's own words are in much of the index, and must still weigh something.
+        size = self.end - self.start + 1000
+        return np.log(size / (self._frequency[terms] + 1))  # type: ignore[no-any-return]
+
+    def known(self, terms: Collection[str]) -> list[int]:
+        return [self.numbers[term] for term in terms if term in self.numbers]
+
+    def holding(self, term: str) -> Ints:
+        """The documents that hold a term, in order."""
+        if (number := self.numbers.get(term)) is None:
+            return _NOTHING
+        return self._postings.indices[self._postings.indptr[number] : self._postings.indptr[number + 1]]  # type: ignore[no-any-return]
+
+    def holding_pair(self, first: str, second: str) -> Ints:
+        """The documents in which one term comes right before the other."""
+        if first not in self.numbers or second not in self.numbers:
+            return _NOTHING
+        both = np.intersect1d(self.holding(first), self.holding(second), assume_unique=True)
+        if not len(both):
+            return both
+        lengths = self.offsets[both + 1] - self.offsets[both] - 1
+        places = ranges(self.offsets[both], lengths)
+        found = (self.terms[places] == self.numbers[first]) & (self.terms[places + 1] == self.numbers[second])
+        return np.unique(both.repeat(lengths)[found])
+
+    def _hash_headlines(self) -> Ints:
+        """Equal for syndicated copies: documents whose titles have the same terms. An untitled one is no copy."""
+        hashes = np.fromiter((xxh3_64_intdigest(term.encode()) for term in self.vocabulary), np.uint64)
+        titles = hashes[self.terms[ranges(self.offsets[:-1], self.title_lengths)]]
+        sums = np.concatenate([np.zeros(1, np.uint64), titles.cumsum()])
+        ends = self.title_lengths.cumsum()
+        return np.where(self.title_lengths, (sums[ends] - sums[ends - self.title_lengths]).view(np.int64), self.ids)

@@ -1,0 +1,92 @@
+"""Which documents match a query: its hits, and those of the index that hold all its words."""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from functools import reduce
+from itertools import pairwise
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from eventdetect.online.arrays import Ints
+from eventdetect.online.index import Index
+from eventdetect.text import Analyser
+
+Hits = Mapping[str, list[tuple[int, int]]]
+"""For each query key, the slots and ids of the documents that sources returned for it."""
+
+_VERSUS = re.compile(r"vs?|versus")
+_YEAR = re.compile(r"20\d\d")
+_SHORTEST_PART, _LONGEST_COMPOUND = 3, 20
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    """A query's terms, and its matches from newest to oldest."""
+
+    terms: tuple[str, ...]  # Those that a match must hold.
+    own_terms: Ints  # Every term of the index that spells the query, or a part of it.
+    is_contest: bool  # "A vs B"
+    documents: Ints
+    since: Ints  # The slot from which each is a match.
+    hit_since: Ints  # The slot from which each is a hit.
+
+
+def match(keys: Collection[str], hits: Hits, index: Index, analyser: Analyser) -> dict[str, Query]:
+    """Match each query against the whole index at once."""
+    words = dict(zip(keys, analyser.words(keys).to_pylist(), strict=True))
+    spellings = list({spelling for query in words.values() for spelling in _spellings(query)})
+    stems = dict(zip(spellings, analyser.stems(pa.array(spellings, pa.string())).to_pylist(), strict=True))
+    rows = {document: row for row, document in enumerate(index.ids.tolist())} if hits else {}
+
+    def holding(word: str, query: list[str]) -> Ints:
+        """A word also matches split in two, or joined to its neighbour: "superbowl" and "super bowl"."""
+        others = [index.holding(stems[a + b]) for a, b in pairwise(query) if word in (a, b)]
+        others += [index.holding_pair(stems[a], stems[b]) for a, b in _splits(word)]
+        return reduce(np.union1d, filter(len, others), index.holding(stems[word]))
+
+    queries = {}
+    for key, query in words.items():
+        # Reports of "Everton vs Arsenal" or "Grammys 2023" seldom hold the "vs" or the year.
+        telling = [word for word in query if not (stems[word] in analyser.stop_terms or _VERSUS.fullmatch(word))]
+        required = [word for word in telling if not _YEAR.fullmatch(word)] or telling or query
+        local = reduce(_common, sorted((holding(word, query) for word in required), key=len) or [index.holding("")])
+        returned = [(slot, rows[document]) for slot, document in hits.get(key, ()) if document in rows]
+        queries[key] = Query(
+            tuple(dict.fromkeys(stems[word] for word in required)),
+            np.array(index.known({stems[spelling] for spelling in _spellings(query)}), int),
+            any(_VERSUS.fullmatch(word) for word in query[1:-1]),
+            *_newest_first(local, returned, index),
+        )
+    return queries
+
+
+def _splits(word: str) -> list[tuple[str, str]]:
+    cuts = range(_SHORTEST_PART, len(word) - _SHORTEST_PART + 1) if len(word) <= _LONGEST_COMPOUND else ()
+    return [(word[:cut], word[cut:]) for cut in cuts]
+
+
+def _spellings(query: list[str]) -> list[str]:
+    parts = (part for word in query for split in _splits(word) for part in split)
+    return [*query, *(a + b for a, b in pairwise(query)), *parts]
+
+
+def _common(few: Ints, many: Ints) -> Ints:
+    """The intersection of sorted arrays, at a cost that a very common word does not raise."""
+    return few[many.take(np.searchsorted(many, few), mode="clip") == few] if len(few) else few
+
+
+def _newest_first(local: Ints, returned: list[tuple[int, int]], index: Index) -> tuple[Ints, Ints, Ints]:
+    never = np.iinfo(np.int64).max
+    documents, since, hit_since = local, index.slots[local], np.full(len(local), never)
+    if returned:
+        slots, rows = np.array(returned).T
+        documents = np.union1d(local, rows)
+        hit_since = np.full(len(documents), never)
+        np.minimum.at(hit_since, np.searchsorted(documents, rows), slots)
+        is_local: NDArray[np.bool_] = np.isin(documents, local)
+        since = np.where(is_local, index.slots[documents], hit_since)
+    order = np.lexsort((index.ids[documents], -index.hours[documents]))
+    return documents[order], since[order], hit_since[order]

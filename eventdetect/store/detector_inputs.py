@@ -1,0 +1,43 @@
+"""Reading stored inputs as the online detector wants them: by ranges of slot numbers, with times as numbers."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pyarrow as pa
+import sqlalchemy as sa
+
+from eventdetect.slots import SLOT, numbered
+from eventdetect.store.tables import inputs
+
+_DOCUMENTS = pa.schema(
+    {"id": pa.int64(), "slot": pa.int64(), "published": pa.int64()}
+    | dict.fromkeys(("outlet", "title", "snippet"), pa.string())
+)
+
+
+def documents(connection: sa.Connection, stream: str, slots: range) -> pa.Table:
+    """In order of slot. `published` is in seconds since 1970."""
+    c = inputs.documents.c
+    rows = _read(connection, stream, slots, c.id, c.slot, _seconds(c.published_at), c.outlet, c.title, c.snippet)
+    return pa.table(list(zip(*rows, strict=True)) or [[]] * len(_DOCUMENTS), schema=_DOCUMENTS)
+
+
+def queries(connection: sa.Connection, stream: str, slots: range) -> Sequence[tuple[int, str, int | None]]:
+    c = inputs.queries.c
+    return _read(connection, stream, slots, c.slot, c.query, c.rank)
+
+
+def hits(connection: sa.Connection, stream: str, slots: range) -> Sequence[tuple[int, str, int]]:
+    c = inputs.hits.c
+    return _read(connection, stream, slots, c.slot, c.query, c.document_id)
+
+
+def _seconds(moment: sa.ColumnElement[Any]) -> sa.ColumnElement[int]:
+    return sa.cast(sa.extract("epoch", moment), sa.BigInteger)
+
+
+def _read(connection: sa.Connection, stream: str, slots: range, *columns: Any) -> Sequence[Any]:
+    c = columns[0].table.c
+    selected = (_seconds(column) // SLOT.seconds if column is c.slot else column for column in columns)
+    within = (c.stream == stream) & (c.slot >= numbered(slots.start)) & (c.slot < numbered(slots.stop))
+    return connection.execute(sa.select(*selected).where(within).order_by(c.slot)).all()
