@@ -20,18 +20,20 @@ Columns = Annotated[
     list[str] | None,
     typer.Option("--column", metavar="OURS=YOURS", help="What the file calls a column. May be given several times."),
 ]
-Timezone = Annotated[str, typer.Option(metavar="NAME", help="The time zone of times that have no offset.")]
+Timezone = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The time zone of times that have no offset. Default: UTC.")
+]
 Dates = Annotated[Literal["day-first", "month-first"] | None, typer.Option(help="How to read 01/02/2024.")]
-Encoding = Annotated[str, typer.Option(metavar="NAME", help="The encoding of the text, such as cp1252 or utf-16.")]
+Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="Such as cp1252 or utf-16. Default: utf-8.")]
 
 
 @kinds.command()
 def queries(
     files: Files,
     column: Columns = None,
-    timezone: Timezone = "UTC",
+    timezone: Timezone = None,
     dates: Dates = None,
-    encoding: Encoding = "utf-8",
+    encoding: Encoding = None,
     stream: StreamName = "default",
 ) -> None:
     """Popular queries, or Google's Trending Now exports.
@@ -50,9 +52,9 @@ def queries(
 def documents(
     files: Files,
     column: Columns = None,
-    timezone: Timezone = "UTC",
+    timezone: Timezone = None,
     dates: Dates = None,
-    encoding: Encoding = "utf-8",
+    encoding: Encoding = None,
     stream: StreamName = "default",
 ) -> None:
     """News articles or posts.
@@ -69,36 +71,43 @@ def documents(
 
 @kinds.command()
 def clicks(
-    files: Files,
+    files: Annotated[list[Path] | None, typer.Argument(metavar="[FILE]...", readable=False, show_default=False)] = None,
     column: Columns = None,
-    timezone: Timezone = "UTC",
+    timezone: Timezone = None,
     dates: Dates = None,
-    encoding: Encoding = "utf-8",
+    encoding: Encoding = None,
     stream: StreamName = "default",
 ) -> None:
-    """Click logs, or OpenSearch UBI exports.
+    """Click logs, or OpenSearch UBI exports. With no FILE, the new files in the stream's inbox.
 
     Columns: user, query, time, page, and optionally rank. For a log without clicks, give `--column page=`.
     """
-    from eventdetect.jobs.import_clicks import import_clicks
+    from eventdetect.jobs.import_clicks import import_clicks, inbox, ready_files
 
-    options = _options(column, timezone, dates, encoding)
+    options, opened = _options(column, timezone, dates, encoding), open_stream(stream)
+    files = files or [path for log in ready_files(opened) for path in log]
+    if not files:
+        typer.echo(f"No new file is ready in {inbox(opened)}.")
     with progress_bar() as progress:
-        done = import_clicks(open_stream(stream), files, options, progress)
+        done = import_clicks(opened, files, options, progress)
     skipped = f", and skipped {done.skipped:,} with no query or no user" if done.skipped else ""
     _report(done.files, done.known_files, _count(done.rows, "row") + skipped)
     if done.set_aside:
         typer.echo(f"Set aside {_count(done.set_aside, 'unreadable row')}: see {', '.join(done.reports)}", err=True)
 
 
-def _options(columns: list[str] | None, timezone: str, dates: "DateOrder | None", encoding: str) -> "ReadOptions":
+def _options(
+    columns: list[str] | None, timezone: str | None, dates: "DateOrder | None", encoding: str | None
+) -> "ReadOptions | None":
     from eventdetect.settings.files import ReadOptions
 
+    if not (columns or timezone or dates or encoding):
+        return None
     if not all("=" in column for column in columns or []):
         raise EventDetectError("--column takes our name and the file's, as in --column query=search_term")
     try:
         pairs = dict(column.split("=", 1) for column in columns or [])
-        return ReadOptions(columns=pairs, timezone=timezone, dates=dates, encoding=encoding)
+        return ReadOptions(columns=pairs, timezone=timezone or "UTC", dates=dates, encoding=encoding or "utf-8")
     except ValueError as error:
         raise EventDetectError(f"--{error}") from None
 

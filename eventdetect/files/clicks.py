@@ -1,10 +1,10 @@
 """Cleaning a click log, and writing it as one Parquet file for each month."""
 
-import os
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import ExitStack
 from datetime import date
+from functools import reduce
 from hashlib import blake2b
 from pathlib import Path
 
@@ -13,12 +13,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from eventdetect.files import values
+from eventdetect.files import disk, values
 
 SCHEMA = pa.schema(
     {"user": pa.uint64(), "query": pa.string(), "time": pa.timestamp("us"), "page": pa.string(), "rank": pa.int32()}
 )
-REMOVED = pa.array(["-"])  # What the AOL log has in place of a query that was taken out.
+REMOVED = ("-",)  # What the AOL log has in place of a query that was taken out.
 
 
 def hash_users(users: pa.Array, key: bytes) -> pa.Array:
@@ -51,6 +51,12 @@ def _fold(queries: pa.Array) -> pa.Array:
     return pa.array(map(str.casefold, distinct.dictionary.to_pylist()), pa.string()).take(distinct.indices)
 
 
+def usable(rows: pa.Table) -> pa.Table:
+    """The rows that say who searched for what, and when."""
+    complete = reduce(pc.and_, (rows[name].is_valid() for name in ("user", "query", "time")))
+    return rows if pc.all(complete).as_py() else rows.filter(complete)
+
+
 def write_months(tables: Iterable[pa.Table], folder: Path) -> dict[date, tuple[Path, int]]:
     """Write clicks to disk for good, where only this account can read them. Returns each month's file and count."""
     writers: dict[date, pq.ParquetWriter] = {}
@@ -63,17 +69,10 @@ def write_months(tables: Iterable[pa.Table], folder: Path) -> dict[date, tuple[P
             for month in present:
                 first_day = month.item()
                 if first_day not in writers:
-                    file = stack.enter_context(open(folder / str(first_day), "wb", opener=private))
-                    stack.callback(os.fsync, file)
-                    stack.callback(file.flush)
+                    file = stack.enter_context(disk.private_file(folder / str(first_day), "wb"))
                     writer = pq.ParquetWriter(file, SCHEMA, use_dictionary=["rank"], write_statistics=["time"])
                     writers[first_day] = stack.enter_context(writer)
                 some = clicks if len(present) == 1 else clicks.filter(months == month)
                 writers[first_day].write_table(some)
                 counts[first_day] += some.num_rows
     return {month: (folder / str(month), count) for month, count in counts.items()}
-
-
-def private(path: str, flags: int) -> int:
-    """An opener that makes files which only their owner can read."""
-    return os.open(path, flags, 0o600)

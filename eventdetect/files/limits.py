@@ -7,6 +7,7 @@ QUERY_CHARACTERS = 500
 TEXT_CHARACTERS = 8_000
 SNIPPET_CHARACTERS = 2_000  # The rest is left out: some files hold whole articles.
 QUERIES_IN_A_SLOT = 10_000
+TRENDS = 50_000  # In one Trending Now export.
 TREND_DAYS = 60
 EXPANSION = 200  # How many times its own size a compressed file may unpack to. Real logs reach about 30.
 FREE_EXPANSION_BYTES = 64 << 20

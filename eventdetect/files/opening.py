@@ -17,7 +17,7 @@ from xxhash import xxh3_128
 from eventdetect.files import limits
 from eventdetect.files.batch import ROWS, Batch, FileError
 
-BLOCK = 12 << 20
+BLOCK = 8 << 20
 UNDECODABLE = "\uffff"  # Unicode reserves it for a program's own use. Real text does hold the usual U+FFFD.
 codecs.register_error("eventdetect", lambda error: (UNDECODABLE, cast(UnicodeDecodeError, error).end))
 

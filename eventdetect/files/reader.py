@@ -25,7 +25,8 @@ def read(
         if batch.unreadable:
             row, cause = min(batch.unreadable.items())
             raise FileError(path, cause, row)
-        yield batch.rows
+        if batch.rows.num_rows:
+            yield batch.rows
         progress(path.name, batch.done, 1)
 
 
@@ -48,7 +49,7 @@ def _cells(path: Path, layout: Layout, options: ReadOptions) -> Iterator[Batch]:
     is_json = re.match(r"\[?\s*\{", text) or {".json", ".jsonl", ".ndjson"} & set(map(str.lower, path.suffixes[-2:]))
     if is_json and "\0" in text[:4]:
         raise FileError(path, opening.wrong_encoding(options.encoding), 1)
-    return (json_lines if is_json else delimited).batches(path, layout, options)
+    return json_lines.batches(path, layout, options) if is_json else delimited.batches(path, layout, options)
 
 
 def _cleaned(batches: Iterator[Batch], layout: Layout, options: ReadOptions) -> Iterator[Batch]:

@@ -5,14 +5,16 @@ in each slot while it is active, its volume comes with the last of them, and its
 """
 
 import re
-from datetime import datetime, timedelta
+from collections.abc import Iterator
+from datetime import timedelta
+from itertools import islice
 from pathlib import Path
 
 import msgspec
 import pyarrow as pa
 
 from eventdetect.files import limits, opening
-from eventdetect.files.batch import FileError
+from eventdetect.files.batch import ROWS, FileError
 from eventdetect.files.layouts import Column, Layout
 from eventdetect.files.reader import read
 from eventdetect.settings.files import ReadOptions
@@ -38,20 +40,24 @@ def is_export(path: Path, options: ReadOptions) -> bool:
     return False
 
 
-def sightings(path: Path, options: ReadOptions) -> pa.Table:
-    trends = [
-        row for rows in read(path, LAYOUT, msgspec.structs.replace(options, columns={})) for row in rows.to_pylist()
-    ]
+def sightings(path: Path, options: ReadOptions) -> Iterator[pa.Table]:
+    tables = read(path, LAYOUT, msgspec.structs.replace(options, columns={}))
+    trends = list(islice((trend for table in tables for trend in table.to_pylist()), limits.TRENDS + 1))
+    if len(trends) > limits.TRENDS:
+        raise FileError(path, f"a Trending Now export may list up to {limits.TRENDS:,} trends")
+    if not trends:
+        return
     # The file does not say when it was made, but that was no earlier than any time in it.
-    exported_at = max((trend["ended"] or trend["started"] for trend in trends), default=None)
+    exported_at = max(trend["ended"] or trend["started"] for trend in trends)
     rows = []
     for trend in trends:
         started, ended = trend["started"], trend["ended"] or exported_at
         if not timedelta(0) <= ended - started <= timedelta(limits.TREND_DAYS):
             raise FileError(path, f"a trend must end within {limits.TREND_DAYS} days after its start", trend["row"])
-        seen: list[datetime] = [max(slot - SLOT, started) for slot in between(slot_of(started), slot_of(ended))]
-        volumes = [None] * (len(seen) - 1) + [trend["search_volume"]]
-        rows += [(time, trend["trends"], None, volume) for time, volume in zip(seen, volumes, strict=True)]
-    return pa.table(
-        {name: [row[n] for row in rows] for n, name in enumerate(["observed_at", "query", "rank", "volume"])}
-    )
+        for slot in between(slot_of(started), slot_of(ended)):
+            volume = trend["search_volume"] if slot > ended else None
+            seen = max(slot - SLOT, started)
+            rows.append({"observed_at": seen, "query": trend["trends"], "rank": None, "volume": volume})
+        if len(rows) >= ROWS or trend is trends[-1]:
+            yield pa.Table.from_pylist(rows)
+            rows = []

@@ -1,29 +1,35 @@
 """Cells as text and as numbers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 # White space of every kind, control characters, and the codes that colour a terminal.
-_GAP = r"(?:\x1b\[[0-9;]*m|[\pZ\p{Cc}\x{200b}\x{feff}])+"
-_PRINTABLE_ASCII = r"^[!-~]+(?: [!-~]+)*$"
+_GAP = r"\pZ\p{Cc}\x{200b}\x{feff}"
+_GAPS = rf"(?:\x1b\[[0-9;]*m|[{_GAP}])+"
+_TIDY = rf"^[^{_GAP}]+(?: [^{_GAP}]+)*$"
 _NUMBER = r"^(?P<digits>\d+(?:\.\d+)?(?:e[-+]?\d\d?)?) ?(?P<unit>[kmb]?)\+?$"
 _THOUSANDS = r"^[1-9]\d{0,2}(?:[, ]\d{3})+(?:\.\d+)?\+?$"
 _THOUSANDS_OR_DECIMALS = r"^[1-9]\d{0,2}\.\d{3}\+?$"
 _UNITS = {"": 1, "k": 1e3, "m": 1e6, "b": 1e9}
 # What databases and spreadsheets write for "no value". Never applied to a query, which may be any of these.
-NOTHING = pa.array(["-", r"\N", "NULL", "null", "None", "NA", "N/A", "n/a", "#N/A", "NaN", "nan"])
+NOTHING = ("-", r"\N", "NULL", "null", "None", "NA", "N/A", "n/a", "#N/A", "NaN", "nan")
 
 
 def text(cells: pa.Array) -> pa.Array:
     """Composed Unicode with single spaces, and null where that leaves nothing."""
-
-    def tidy(untidy: pa.Array) -> pa.Array:
-        spaced = pc.replace_substring_regex(untidy, _GAP, " ")
-        return nullify(pc.utf8_normalize(pc.ascii_trim(spaced, " "), "NFC"), pa.array([""]))
-
-    return change_where(cells, pc.invert(pc.match_substring_regex(cells, _PRINTABLE_ASCII)), tidy)
+    content = np.frombuffer(cells.buffers()[2] or b"", np.uint8)
+    low, high = content.min(initial=255), content.max(initial=0)
+    if low <= ord(" ") or high > ord("~"):
+        untidy = pc.invert(pc.match_substring_regex(cells, _TIDY))
+        cells = change_where(
+            cells, untidy, lambda some: pc.ascii_trim(pc.replace_substring_regex(some, _GAPS, " "), " ")
+        )
+    if high > ord("~"):
+        cells = change_where(cells, pc.invert(pc.string_is_ascii(cells)), lambda some: pc.utf8_normalize(some, "NFC"))
+    return nullify(cells, [""])
 
 
 def number(texts: pa.Array) -> pa.Array:
@@ -38,8 +44,10 @@ def number(texts: pa.Array) -> pa.Array:
     return pc.round(pc.multiply(digits.cast(pa.float64()), factor)).take(distinct.indices)
 
 
-def nullify(texts: pa.Array, blanks: pa.Array = NOTHING) -> pa.Array:
-    blank = pc.is_in(texts, blanks)
+def nullify(texts: pa.Array, blanks: Sequence[str] = NOTHING) -> pa.Array:
+    if (pc.min(pc.binary_length(texts)).as_py() or 0) > max(map(len, blanks)):
+        return texts
+    blank = pc.is_in(texts, pa.array(blanks))
     return pc.if_else(blank, None, texts) if blank.true_count else texts
 
 

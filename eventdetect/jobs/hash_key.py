@@ -1,13 +1,12 @@
 """The secret under which user ids are hashed. The home folder holds it, and the database its fingerprint."""
 
-import os
 import secrets
 from hashlib import blake2b
 
 import sqlalchemy as sa
 
 from eventdetect.errors import EventDetectError
-from eventdetect.files.clicks import private
+from eventdetect.files import disk
 from eventdetect.store.tables.records import facts
 from eventdetect.workspace import Stream
 
@@ -21,10 +20,9 @@ def hash_key(stream: Stream) -> bytes:
     with stream.database.write(lock=FACT) as connection:
         known = connection.scalar(sa.select(facts.c.value).where(facts.c.name == FACT))
         if not known and not path.exists():
-            with open(path.with_suffix(".new"), "w", encoding="ascii", opener=private) as file:
-                print(secrets.token_hex(32), file=file, flush=True)
-                os.fsync(file)
-            path.with_suffix(".new").replace(path)
+            with disk.private_file(path.with_suffix(".new"), "wb") as file:
+                file.write(f"{secrets.token_hex(32)}\n".encode())
+            disk.rename(path.with_suffix(".new"), path)
         secret = path.read_bytes().strip() if path.exists() else b""
         key = blake2b(secret, digest_size=32).digest()
         fingerprint = blake2b(key, digest_size=16).hexdigest()

@@ -30,6 +30,11 @@ class Found:
     def at(cls, path: Path) -> "Found":
         return cls(Path(path), opening.signature(Path(path)), opening.digest(Path(path)))
 
+    def earlier_options(self, connection: sa.Connection, stream: Stream, kind: str) -> ReadOptions | None:
+        """How it was read, if it has been imported."""
+        options = click_files.options_of(connection, stream.name, kind, self.digest)
+        return msgspec.json.decode(options, type=ReadOptions) if options else None
+
     def check_unchanged(self) -> None:
         if opening.signature(self.path) != self.signature:
             raise FileError(self.path, "the file is still being written: import it when it is complete")

@@ -25,6 +25,13 @@ def imported(connection: sa.Connection, stream: str, kind: str) -> dict[str, sa.
     return {entry.digest: entry for entry in connection.execute(entries)}
 
 
+def options_of(connection: sa.Connection, stream: str, kind: str, digest: str) -> str | None:
+    """How a file was read, if it has been."""
+    entry = sa.select(imported_files.c.options).filter_by(stream=stream, kind=kind, digest=digest)
+    options: str | None = connection.scalar(entry)
+    return options
+
+
 def enter(connection: sa.Connection, **entry: Any) -> None:
     upsert(connection, imported_files, [entry])
 

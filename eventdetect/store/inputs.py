@@ -54,11 +54,17 @@ def crowded_slot(connection: sa.Connection, stream: str, first: datetime, last: 
     """A slot with more than `most` imported queries, among those that cover these times."""
     within = (queries.c.stream == stream, queries.c.slot.between(first, last + SLOT), queries.c.source == IMPORTED)
     crowded = sa.select(queries.c.slot).where(*within).group_by(queries.c.slot).having(sa.func.count() > most)
-    return connection.scalar(crowded.order_by(queries.c.slot).limit(1))
+    slot: datetime | None = connection.scalar(crowded.order_by(queries.c.slot).limit(1))
+    return slot
 
 
 def add_documents(connection: sa.Connection, stream: str, rows: pa.Table, collected_for: datetime | None = None) -> int:
-    """Store rows shaped as `DOCUMENTS`, and return how many were new or better.
+    """Store rows shaped as `DOCUMENTS`, and return how many were new or better."""
+    return add_versions(connection, stream, best_versions(stream, rows, collected_for))
+
+
+def best_versions(stream: str, rows: pa.Table, collected_for: datetime | None = None) -> pa.Table:
+    """One row for each article among rows shaped as `DOCUMENTS`.
 
     An imported document counts from its publication; a collected one from the slot it was collected for, if later.
     Of an article's versions the earliest stands, so a later one never changes history; within a slot, the fullest.
@@ -87,6 +93,11 @@ def add_documents(connection: sa.Connection, stream: str, rows: pa.Table, collec
     versions = versions.append_column("precedence", _precedence(versions))
     order = pc.sort_indices(versions, [("slot", "ascending"), ("precedence", "ascending")]).to_numpy()
     _, firsts = np.unique(versions["id"].to_numpy()[order], return_index=True)
+    return versions.take(order[np.sort(firsts)])
+
+
+def add_versions(connection: sa.Connection, stream: str, versions: pa.Table) -> int:
+    """Store what `best_versions` gave, unless an earlier or fuller version is stored."""
 
     def keep_earliest(statement: Any) -> Any:
         old, new = documents.c, statement.excluded
@@ -96,7 +107,7 @@ def add_documents(connection: sa.Connection, stream: str, rows: pa.Table, collec
             where=sa.tuple_(new.slot, new.precedence) < sa.tuple_(old.slot, old.precedence),
         )
 
-    return _merge(connection, stream, documents, versions.take(order[np.sort(firsts)]), keep_earliest)
+    return _merge(connection, stream, documents, versions, keep_earliest)
 
 
 def add_hits(connection: sa.Connection, stream: str, source: str, slot: datetime, rows: pa.Table) -> int:
@@ -112,10 +123,13 @@ def _merge(
 ) -> int:
     if not rows.num_rows:
         return 0
-    changed = bulk.merge(connection, table, _with(rows, stream=stream), on_conflict, returning="slot")
+    # Ids come back from the database several times faster than times do.
+    returning = "id" if "id" in table.c else "slot"
+    changed = bulk.merge(connection, table, _with(rows, stream=stream), on_conflict, returning)
     if changed:
+        slots = rows["slot"].filter(pc.is_in(rows[returning], pa.array(changed, rows[returning].type)))
         # Noted even if the cursor has not got there: a detector may be passing that slot right now.
-        connection.execute(changes.insert().values(stream=stream, slot=min(changed)))
+        connection.execute(changes.insert().values(stream=stream, slot=pc.min(slots).as_py()))
     return len(changed)
 
 
