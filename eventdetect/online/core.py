@@ -6,8 +6,8 @@ from eventdetect.online.arrays import Floats, Groups, ratio
 from eventdetect.online.profiles import Profiles, row_numbers
 
 
-def features(profiles: Profiles, trending_hours: Floats) -> dict[str, Floats]:
-    """For each row. `trending_hours` is how long each query has been on the chart."""
+def features(profiles: Profiles) -> dict[str, Floats]:
+    """For each row."""
     rows, words, index = profiles.rows, profiles.words, profiles.index
     is_own = profiles.is_own[profiles.cell_of_word]
     query_length = np.array([len(query.terms) for query in profiles.queries])[rows.of]
@@ -20,7 +20,7 @@ def features(profiles: Profiles, trending_hours: Floats) -> dict[str, Floats]:
     lower_case = words.mean(index.lower_case[index.words[profiles.places]], is_own.astype(float))
 
     # Days between publication and the query's first sighting: the cause of a trend is published around its start.
-    lead = (profiles.ages - trending_hours[rows.of]) / 24
+    lead = (profiles.ages - profiles.trending_hours[rows.of]) / 24
     prior = np.exp(-np.abs(lead - 0.25).clip(max=3)) * (0.3 + phrase) * (0.5 + in_title)
     support = ratio(profiles.cosines @ prior, rows.sum(prior)[rows.of] - prior)
     central = prior * (support + 0.01) ** 2

@@ -52,12 +52,18 @@ class Batch:
 
 def detect(batch: Batch, live: LiveEvents) -> Iterator[Verdict]:
     """Take `live` through a batch."""
+    for profiles in build_profiles(batch, live.settings):
+        live.archive(profiles.slot - 1)
+        yield from assign(identify(batch.stream, profiles, live.settings), live)
+
+
+def build_profiles(batch: Batch, settings: NewsSettings) -> Iterator[Profiles]:
     keys = {sighting.key for slot in batch.slots for sighting in batch.chart.by_slot[slot]}
     queries = match(keys, batch.hits, batch.index, batch.analyser)
     for slot in batch.slots:
-        if batch.chart.by_slot[slot]:
-            yield from assign(identify(batch.stream, slot, batch.chart, queries, batch.index, live.settings), live)
-        live.archive(slot)
+        if sightings := batch.chart.by_slot[slot]:
+            batch.index.move_to(slot, settings.lookback_days * PER_DAY)
+            yield Profiles(batch.chart, [queries[sighting.key] for sighting in sightings], slot, batch.index, settings)
 
 
 def assign(identified: list[tuple[Verdict, Event | None]], live: LiveEvents) -> Iterator[Verdict]:
@@ -71,14 +77,10 @@ def assign(identified: list[tuple[Verdict, Event | None]], live: LiveEvents) -> 
     live.merge()
 
 
-def identify(
-    stream: str, slot: int, chart: Chart, queries: dict[str, Query], index: Index, settings: NewsSettings
-) -> list[tuple[Verdict, Event | None]]:
+def identify(stream: str, profiles: Profiles, settings: NewsSettings) -> list[tuple[Verdict, Event | None]]:
     """Measure the profile of each sighting in a slot, and give those that pass the form of an event."""
-    sightings, lookback = chart.by_slot[slot], settings.lookback_days * PER_DAY
-    index.move_to(slot, lookback)
-    profiles = Profiles([queries[sighting.key] for sighting in sightings], slot, index, settings)
-    judged = identification.judge(profiles, np.array([chart.history(s, lookback) for s in sightings], float), settings)
+    sightings, slot, index = profiles.sightings, profiles.slot, profiles.index
+    judged = identification.judge(profiles, settings)
     verdicts = map(
         Verdict,
         sightings,

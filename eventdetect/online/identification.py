@@ -23,19 +23,18 @@ class Judgement:
     confidence: Floats | None
 
 
-def judge(profiles: Profiles, history: Floats, settings: NewsSettings) -> Judgement:
-    """`history` holds, for each query, the two figures of `Chart.history`."""
+def judge(profiles: Profiles, settings: NewsSettings) -> Judgement:
     span = measures.time_span(profiles)
     if not settings.learned:
         alike = np.ones(len(profiles.documents))
         return Judgement(alike, alike, measures.cohesiveness(profiles), span, None)
-    rows = core.features(profiles, history[:, 0])
+    rows = core.features(profiles)
     relevance = model.chance("core", rows)
-    described = features(profiles, history, rows, relevance)
+    described = features(profiles, rows, relevance)
     return Judgement(relevance, relevance**2, described["cohesiveness"] ** 2, span, model.chance("filter", described))
 
 
-def features(profiles: Profiles, history: Floats, rows: dict[str, Floats], relevance: Floats) -> dict[str, Floats]:
+def features(profiles: Profiles, rows: dict[str, Floats], relevance: Floats) -> dict[str, Floats]:
     group = profiles.rows
     averaged = ("phrase", "in_title", "lower_case", "own_share", "before_trend", "after_trend", "age", "nearest")
     return {name: group.mean(rows[name], relevance) for name in averaged} | {
@@ -51,8 +50,8 @@ def features(profiles: Profiles, history: Floats, rows: dict[str, Floats], relev
         "contest": group.max(rows["contest"]),
         "freshest": group.min(rows["age"]),
         "closest": group.min(rows["before_trend"] + rows["after_trend"]),
-        "trending": np.log1p(history[:, 0] / 24),
-        "regular": np.log1p(history[:, 1]),
+        "trending": np.log1p(profiles.trending_hours / 24),
+        "regular": np.log1p(profiles.earlier_sightings),
     }
 
 

@@ -7,10 +7,11 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from eventdetect.online.arrays import Floats, Groups, Ints, ranges, ratio
+from eventdetect.online.chart import Chart
 from eventdetect.online.index import Index
 from eventdetect.online.matching import Query
 from eventdetect.settings.news import NewsSettings
-from eventdetect.slots import HOURS
+from eventdetect.slots import HOURS, PER_DAY
 
 TITLE_WEIGHT = 1.5
 
@@ -22,8 +23,11 @@ class Profiles:
     A *cell* is one term in one profile. `vectors` is rows by cells, so it is block-diagonal: a block for each profile.
     """
 
-    def __init__(self, queries: Sequence[Query], slot: int, index: Index, settings: NewsSettings) -> None:
+    def __init__(self, chart: Chart, queries: Sequence[Query], slot: int, index: Index, settings: NewsSettings) -> None:
         self.queries, self.slot, self.index = queries, slot, index
+        self.sightings = chart.by_slot[slot]
+        history = [chart.history(sighting, settings.lookback_days * PER_DAY) for sighting in self.sightings]
+        self.trending_hours, self.earlier_sightings = np.array(history, float).T
         self._select(settings)
         self._vectorise()
 
