@@ -64,7 +64,7 @@ def _find_header(path: Path, batch: Batch, layout: Layout, options: ReadOptions)
             if not layout.fault(header.names, options.columns):
                 return header
             tried.append(header)
-    if "\0" in lines[0] or opening.UNDECODABLE in lines[0]:
+    if opening.UNDECODABLE in lines[0]:
         raise FileError(path, opening.wrong_encoding(options.encoding), 1)
     best = max(tried, key=lambda header: (len(layout.find(header.names, options.columns)), len(header.names) > 1))
     raise FileError(path, str(layout.fault(best.names, options.columns)), best.row)
@@ -74,9 +74,7 @@ def _split(batch: Batch, stop: int, header: Header) -> tuple[pa.Table, int]:
     """The `cells` of the records that begin before line `stop`, and how many lines they take."""
     lines, rows = batch.rows["line"].combine_chunks(), batch.rows["row"].to_numpy()
     plain, separator = lines[:stop], header.separator
-    # Blank rows, and the headers of files that were joined end to end.
-    skipped = pc.or_(pc.equal(pc.ascii_ltrim(plain, f' \t"{separator}'), ""), pc.equal(plain, header.line))
-    kept = ~skipped.to_numpy(zero_copy_only=False)
+    kept = pc.not_equal(plain, header.line).to_numpy(zero_copy_only=False)  # Files get joined end to end.
     hard, used = [], stop
     if b'"' in (lines.buffers()[2] or pa.py_buffer(b"")).to_pybytes():
         wrapped = "" if header.keeps_quotes else f'| *"[^"{separator}]*" *'
@@ -84,6 +82,7 @@ def _split(batch: Batch, stop: int, header: Header) -> tuple[pa.Table, int]:
         easy = pc.match_substring_regex(plain, f"^{cell}(?:[{separator}]{cell})*$")
         hard = np.flatnonzero(kept & ~easy.to_numpy(zero_copy_only=False)).tolist()
         plain = plain if header.keeps_quotes else pc.replace_substring(plain, '"', "")
+    kept &= pc.not_equal(pc.ascii_ltrim(plain, f" \t{separator}"), "").to_numpy(zero_copy_only=False)
 
     records = {}
     for start, end, cells in _quoted_records(lines, hard, header):

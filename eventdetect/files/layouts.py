@@ -1,5 +1,6 @@
 """The columns that each kind of file should have, and what people call them."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -52,8 +53,8 @@ class Layout:
             if column.name not in found and (column.required or column.name in chosen) and not left_out:
                 wanted = f"named {chosen[column.name]!r}" if column.name in chosen else f"for the {column.name}"
                 # A click log without a header would show its first searcher here.
-                shown = header and (len(found) > 1 or not self.private)
-                listed = f" among {', '.join(repr(name[:30]) for name in header[:20])}" if shown else ""
+                shown = not self.private or (len(found) > 1 and not re.search(r"\d\d", "".join(header)))
+                listed = f" among {', '.join(repr(name[:30]) for name in header[:20])}" if header and shown else ""
                 return f"no column {wanted}{listed}: add a header, or name it with --column {column.name}=NAME"
         return None
 

@@ -46,9 +46,9 @@ def _cells(path: Path, layout: Layout, options: ReadOptions) -> Iterator[Batch]:
     text = start.decode(options.encoding, "replace").lstrip("\ufeff \t\r\n")
     if not text:
         raise FileError(path, "the file is empty")
-    is_json = re.match(r"\[?\s*\{", text) or {".json", ".jsonl", ".ndjson"} & set(map(str.lower, path.suffixes[-2:]))
-    if is_json and "\0" in text[:4]:
+    if "\0" in text[:8]:
         raise FileError(path, opening.wrong_encoding(options.encoding), 1)
+    is_json = re.match(r"\[?\s*\{", text) or {".json", ".jsonl", ".ndjson"} & set(map(str.lower, path.suffixes[-2:]))
     return json_lines.batches(path, layout, options) if is_json else delimited.batches(path, layout, options)
 
 

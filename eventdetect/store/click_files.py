@@ -14,7 +14,7 @@ def by_month(connection: sa.Connection, stream: str) -> dict[date, list[str]]:
     """For each month in order, the sorted paths of its cleaned clicks, relative to the home folder."""
     months = defaultdict(list)
     found = connection.execute(sa.select(click_files.c.month, click_files.c.path).where(click_files.c.stream == stream))
-    for month, path in sorted(found.tuples()):
+    for month, path in sorted(map(tuple, found)):
         months[month].append(path)
     return dict(months)
 

@@ -1,0 +1,202 @@
+import json
+import os
+from concurrent.futures import ThreadPoolExecutor
+from datetime import date, datetime
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from eventdetect.errors import EventDetectError
+from eventdetect.files import ReadOptions, clicks
+from eventdetect.jobs.import_clicks import import_clicks, inbox, ready_files
+from eventdetect.store import click_files
+from eventdetect.text import query_key
+from eventdetect.workspace import Workspace
+
+HEADER = "AnonID\tQuery\tQueryTime\tItemRank\tClickURL\n"
+AOL = (
+    HEADER + "secret-1\tEaster  EGGS\t2006-03-31 23:30:00\t2\thttp://eggs.example\n"
+    'secret-1\t"new york\t2006-04-01 09:00:00\t\t\n'
+    "secret-2\t-\t2006-04-01 09:00:00\n"
+    'secret-2\tSTRAẞE İ ΟΔΟΣ"\t2006-04-02 09:00:00\n'
+)
+SEARCHES = [
+    {"query_id": "q1", "client_id": "c1", "user_query": "Kites", "timestamp": "2024-03-01T10:00:00.000+0000"},
+    {"query_id": "q2", "client_id": "c2", "user_query": "string", "timestamp": "2024-03-01T11:00:00.000Z"},
+]
+EVENTS = [
+    {
+        "action_name": action,
+        "query_id": query_id,
+        "client_id": "c1",
+        "timestamp": 1709287260000,
+        "event_attributes": {"object": {"object_id": "007"}, "position": {"ordinal": 3}},
+    }
+    for action, query_id in [("impression", "q1"), ("click", "q1"), ("impression", "q2"), ("click", "unknown")]
+]
+
+
+@pytest.fixture
+def local(home):
+    return Workspace().stream()
+
+
+def save(path, content):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    text = content if isinstance(content, str) else "".join(json.dumps(record) + "\n" for record in content)
+    path.write_text(text, encoding="utf-8")
+    os.utime(path, (0, 0))
+    return path
+
+
+def months(stream):
+    with stream.database.read() as connection:
+        return click_files.by_month(connection, stream.name)
+
+
+def stored(stream, *columns):
+    paths = [stream.home / path for paths in months(stream).values() for path in paths]
+    rows = {tuple(row[name] for name in columns) for path in paths for row in pq.read_table(path).to_pylist()}
+    return sorted(rows, key=str)
+
+
+def test_the_aol_format_becomes_private_monthly_files(stream, tmp_path):
+    done = import_clicks(stream, [save(tmp_path / "log.txt", AOL)])
+    assert (done.rows, done.skipped, done.set_aside) == (3, 1, 0)
+    assert list(months(stream)) == [date(2006, 3, 1), date(2006, 4, 1)]
+    assert stored(stream, "time", "query", "page", "rank") == [
+        (datetime.fromisoformat("2006-03-31 23:30"), "easter eggs", "http://eggs.example", 2),
+        (datetime.fromisoformat("2006-04-01 09:00"), '"new york', None, None),
+        (datetime.fromisoformat("2006-04-02 09:00"), query_key('STRAẞE İ ΟΔΟΣ"'), None, None),
+    ]
+    assert len(stored(stream, "user")) == 2
+    for path in [stream.home / "hash.key", stream.home / "clicks", *(stream.home / "clicks").rglob("*")]:
+        assert path.stat().st_mode & 0o077 == 0, path
+    assert not any(b"secret" in path.read_bytes() for path in stream.home.rglob("*") if path.is_file())
+
+
+def test_the_hash_never_changes():
+    assert clicks.hash_users(pa.array(["007", None]), b"key").to_pylist() == [13126716811052325317, None]
+
+
+def test_the_same_click_is_the_same_in_any_export(local, tmp_path):
+    import_clicks(local, [save(tmp_path / "log.txt", AOL)])
+    before, files = stored(local, "user", "query", "time", "page"), months(local)
+    assert import_clicks(local, [save(tmp_path / "copy.txt", AOL)]).known_files == 1
+    assert months(local) == files
+    again = [
+        {"user_id": "secret-1", "q": "easter eggs", "ts": "2006-04-01T01:30:00.25+02:00", "url": "http://eggs.example"},
+        {"user_id": "secret-1", "q": '"New York', "ts": 1143882000, "url": "NULL"},
+    ]
+    assert import_clicks(local, [save(tmp_path / "log.jsonl", again)]).rows == 2
+    assert stored(local, "user", "query", "time", "page") == before
+
+
+def test_other_options_replace_what_a_file_gave(local, tmp_path):
+    log = save(tmp_path / "log.txt", AOL)
+    import_clicks(local, [log])
+    import_clicks(local, [log], ReadOptions(timezone="America/New_York"))
+    assert import_clicks(local, [log]).known_files == 1
+    assert list(months(local)) == [date(2006, 4, 1)]
+    assert len(list(local.home.rglob("*.parquet"))) == 1
+
+
+def test_a_few_unreadable_rows_are_set_aside_and_more_refuse_the_file(cli, local, tmp_path):
+    good, bad = "7\tkites\t2006-04-01 09:00:00\t1\ta\n", "secret\tmy illness\tsecret\t1\ta\n"
+    refused = cli("import", "clicks", save(tmp_path / "worse.txt", HEADER + good * 98 + bad * 2), fails=True)
+    assert "row 100: time is not a time" in refused.stderr
+    assert "2 of 100 rows are unreadable, and the limit is 1%" in refused.stderr
+    assert not months(local)
+    assert [path.name for path in (local.home / "clicks/default").glob("[!.]*")] == []
+
+    done = cli("import", "clicks", save(tmp_path / "log.txt", HEADER + good * 99 + bad))
+    (report,) = local.home.rglob("set-aside-*.csv")
+    assert f"Set aside 1 unreadable row: see {report}" in done.stderr
+    assert "log.txt,101,time is not a time" in report.read_text()
+    assert not any(word in refused.stderr + done.stderr + report.read_text() for word in ("secret", "illness"))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "secret\tillness\t2006-04-01 09:00:00\n",
+        "secret\ttime\tillness\turl\t2006-04-01 09:00:00\n",
+        '{"secret": {"illness": 1}}\n',
+        HEADER + "secret\tillness\t01/02/2006\n",
+        HEADER + "secret\tkites\t2006-04-01\tillness\ta\n",
+        HEADER + f"secret\t{'illness' * 99}\t2006-04-01\n",
+        HEADER + "secret\t-\t2006-04-01\n",
+    ],
+)
+def test_no_refusal_quotes_the_log(local, tmp_path, content):
+    with pytest.raises(EventDetectError) as refusal:
+        import_clicks(local, [save(tmp_path / "log", content)])
+    assert not any(word in str(refusal.value).replace(str(tmp_path), "") for word in ("secret", "illness"))
+
+
+def test_a_log_may_have_no_pages_if_the_user_says_so(cli, local, tmp_path):
+    log = save(tmp_path / "log.csv", "user,query,time\n1,kites,2024-03-01\n")
+    assert "--column page=" in cli("import", "clicks", log, fails=True).stderr
+    cli("import", "clicks", log, "--column", "page=")
+    assert stored(local, "query", "page") == [("kites", None)]
+
+
+def test_another_key_is_refused(stream, tmp_path):
+    import_clicks(stream, [save(tmp_path / "log.txt", AOL)])
+    later = save(tmp_path / "later.txt", AOL.replace("2006", "2007"))
+    (stream.home / "hash.key").write_text("another" * 9)
+    with pytest.raises(EventDetectError, match="is not the key"):
+        import_clicks(stream, [later])
+    (stream.home / "hash.key").unlink()
+    with pytest.raises(EventDetectError, match="is missing"):
+        import_clicks(stream, [later])
+
+
+def test_imports_run_side_by_side_under_one_key(stream, tmp_path):
+    logs = [save(tmp_path / f"{n}.txt", AOL.replace("2006", f"200{n % 3}")) for n in range(4)]
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda log: import_clicks(stream, [log]), logs))
+    assert [len(paths) for paths in months(stream).values()] == [1] * 6
+    assert len(stored(stream, "user")) == 2
+
+
+@pytest.mark.parametrize("parts", [[[{"index": {"_index": "ubi_queries"}}, *SEARCHES, *EVENTS]], [EVENTS, SEARCHES]])
+def test_ubi_clicks_find_their_searches(local, parts):
+    paths = [save(inbox(local) / f"{n}.ndjson", part) for n, part in enumerate(parts)]
+    assert ready_files(local) == [paths]
+    done = import_clicks(local, paths)
+    assert stored(local, "query", "page", "rank") == [("kites", "007", 3), ("string", None, None)]
+    assert done.skipped == 1
+    assert ready_files(local) == []
+
+
+def test_ubi_events_alone_ask_for_their_searches(local, tmp_path):
+    with pytest.raises(EventDetectError, match="searches and events together"):
+        import_clicks(local, [save(tmp_path / "events.ndjson", EVENTS)])
+
+
+def test_the_inbox_leaves_unfinished_and_known_files(cli, home):
+    (home / "eventdetect.toml").write_text('[streams.default]\nsources = []\ninbox.columns = {user = "who"}\n')
+    stream = Workspace().stream()
+    log = AOL.replace("AnonID", "who")
+    ready = save(inbox(stream) / "a.txt", log)
+    save(inbox(stream) / "b.txt.part", log + "\n")
+    save(inbox(stream) / "c.txt", log + "\n").touch()
+    assert ready_files(stream) == [[ready]]
+    assert "Imported 1 file" in cli("import", "clicks").stdout
+    save(inbox(stream) / "copy.txt", log)
+    assert "No new file" in cli("import", "clicks").stdout
+
+
+def test_a_file_that_grows_while_it_is_read_is_left(local, tmp_path):
+    log = save(tmp_path / "log.txt", AOL)
+    with pytest.raises(EventDetectError, match="still being written"):
+        import_clicks(local, [log], progress=lambda *_: log.touch())
+    assert not months(local)
+
+
+def test_the_real_ubi_export(local, shared):
+    done = import_clicks(local, [shared / "data/clicks/ubi/ubi_queries_events.ndjson.gz"])
+    assert done.set_aside == 0
+    assert ("shoes", "B071LF9R6G", 2) in stored(local, "query", "page", "rank")
