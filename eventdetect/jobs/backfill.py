@@ -72,7 +72,7 @@ def backfill(
         slots.request(connection, stream.name, first, last, stream.settings.timezone)
         settling.settle(connection, stream, first, last, clock())
         statuses = Counter(row.status for row in slots.read(connection, stream.name, first, last))
-    detection = detect.detect(stream, redo=redo, progress=progress)
+    detection = detect.detect(stream, redo=redo, now=clock(), progress=progress)
     if fetched.missed:
         raise EventDetectError(
             f"detected what there is, but {fetched.missed:,} requests are unanswered ({'; '.join(fetched.errors)}):"

@@ -139,6 +139,5 @@ def _all_failed(stream: Stream, slot: datetime) -> bool:
     """Not when nothing was asked, as after downtime: there is then no fault left to mend."""
     listing = {source.name for source in work.sources_of(stream, Source) if source.gives == "queries"}
     with stream.database.read() as connection:
-        polls = collection.polls_between(connection, stream.name, slot, slot)
-    statuses = {poll.status for poll in polls if poll.source in listing}
+        statuses = {poll.status for poll in collection.polls_between(connection, stream.name, listing, slot, slot)}
     return "failed" in statuses and "ok" not in statuses

@@ -40,6 +40,14 @@ class Busy(SourceError):
     """Worth trying again in a moment."""
 
 
+class Unanswered(SourceError):
+    """The request may have arrived, but its reply did not."""
+
+
+class CutOff(Busy, Unanswered):
+    """The connection broke."""
+
+
 class Query(NamedTuple):
     text: str
     rank: int | None = None
@@ -78,6 +86,7 @@ class Context:
 
 class Source(Section, frozen=True, kw_only=True):
     gives: ClassVar[str]
+    needs_url: ClassVar[bool] = True
     private: ClassVar[bool] = False  # Its queries come from the user's own searchers.
 
     name: str = ""
@@ -89,7 +98,7 @@ class Source(Section, frozen=True, kw_only=True):
     max_megabytes: Annotated[float, Meta(gt=0, le=1000)] = 10
 
     def __post_init__(self) -> None:
-        if self.url:
+        if self.url or self.needs_url:
             check_address("url", self.url)
         if not re.fullmatch(r"[\w.:-]{0,100}", self.name) or self.name == "import":
             raise SettingError("name", "expected letters, digits, dots and dashes, and not the word import")

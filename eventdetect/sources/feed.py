@@ -4,7 +4,6 @@ import re
 from typing import ClassVar
 from urllib.parse import urljoin, urlsplit
 
-from eventdetect.settings.checks import check_address
 from eventdetect.settings.section import Count
 from eventdetect.sources.base import Context, Found, LiveSource
 from eventdetect.sources.replies import entry_document, feed_entries
@@ -33,10 +32,6 @@ class Feed(LiveSource, frozen=True, kw_only=True):
     gives: ClassVar[str] = "documents"
 
     max_gap_minutes: Count = 180
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        check_address("url", self.url)
 
     def default_name(self) -> str:
         return (urlsplit(self.url).hostname or "").removeprefix("www.")

@@ -15,9 +15,10 @@ import tenacity
 import urllib3
 
 from eventdetect.sources import threads
-from eventdetect.sources.base import Busy, Source, SourceError
+from eventdetect.sources.base import Busy, CutOff, Source, SourceError, Unanswered
 
-MAX_WAIT_SECONDS = 120  # For a turn at a host. A source that wants longer is left for the next run.
+MAX_WAIT_SECONDS = 120  # A host that wants a longer pause is left for the next run.
+MAX_QUEUE_SECONDS = 480  # While other tasks keep taking the host's turn.
 MAX_PAUSE_SECONDS = 6 * 3600  # The longest Retry-After that is believed.
 MAX_REDIRECTS = 3
 _BUSY = {408, 429, 500, 502, 503, 504}
@@ -118,9 +119,10 @@ class Client:
         raise SourceError(f"redirected more than {MAX_REDIRECTS} times")
 
     def _wait_for_turn(self) -> None:
-        give_up = time.monotonic() + max(MAX_WAIT_SECONDS, self._source.interval_seconds + 1)
-        while wait := self._limits.take(self._host, self._source.interval_seconds):
-            if time.monotonic() + wait > give_up:
+        interval = self._source.interval_seconds
+        give_up = time.monotonic() + MAX_QUEUE_SECONDS
+        while wait := self._limits.take(self._host, interval):
+            if wait > max(MAX_WAIT_SECONDS, interval) or time.monotonic() > give_up:
                 raise SourceError(f"rate limited: the host is not to be asked for another {wait:.0f} s")
             time.sleep(wait)
 
@@ -143,15 +145,15 @@ class Client:
         except TimeoutError:
             with suppress(IndexError, OSError, RuntimeError, ValueError):
                 opened[0].raw.shutdown()
-            raise SourceError(f"no complete reply in {seconds:g} s") from None
+            raise Unanswered(f"no complete reply in {seconds:g} s") from None
         except requests.exceptions.SSLError:
             raise SourceError("TLS failed: the certificate is not trusted, or the server does not use TLS") from None
-        except requests.ConnectionError:
-            raise Busy("could not connect") from None
-        except requests.exceptions.ChunkedEncodingError:
-            raise Busy("the reply was cut off") from None
+        except (requests.ConnectionError, requests.exceptions.ChunkedEncodingError) as error:
+            if isinstance(next(iter(error.args), None), urllib3.exceptions.MaxRetryError):
+                raise Busy("could not connect") from None
+            raise CutOff("the reply was cut off") from None
         except (OSError, ValueError, urllib3.exceptions.HTTPError) as error:
-            raise SourceError(f"the request failed ({type(error).__name__})") from None
+            raise (Unanswered if opened else SourceError)(f"the request failed ({type(error).__name__})") from None
 
     def _read(self, response: requests.Response) -> bytes:
         body = bytearray()

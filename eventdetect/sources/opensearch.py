@@ -6,7 +6,6 @@ from urllib.parse import quote
 
 from msgspec import Struct, field
 
-from eventdetect.settings.checks import check_address
 from eventdetect.slots import EPOCH
 from eventdetect.sources.base import Context, Document, Found, SearchSource, Seconds, SourceError
 from eventdetect.sources.replies import decode_json, without_markup
@@ -44,10 +43,6 @@ class OpenSearch(SearchSource, frozen=True, kw_only=True):
     time_field: str = "published_at"
     snippet_field: str | None = None
     search_fields: tuple[str, ...] = ()  # By default, the title and the snippet.
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        check_address("url", self.url)
 
     def default_name(self) -> str:
         return "opensearch"

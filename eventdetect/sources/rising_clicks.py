@@ -28,6 +28,7 @@ ORDER BY users * ln(users / expected) DESC, query LIMIT $top
 
 
 class RisingClicks(HistorySource, frozen=True, kw_only=True):
+    needs_url: ClassVar[bool] = False
     private: ClassVar[bool] = True
 
     min_users: Annotated[int, Meta(ge=3)] = 3  # Fewer could single out a searcher.

@@ -46,8 +46,11 @@ def add_searches(connection: sa.Connection, rows: list[dict[str, object]]) -> No
     connection.execute(statement.on_conflict_do_update(index_elements=keys, set_=values, where=unanswered), rows)
 
 
-def polls_between(connection: sa.Connection, stream: str, first: datetime, last: datetime) -> Sequence[Row]:
-    return connection.execute(polls.select().where(_in(polls, stream, first, last)).order_by("polled_at")).all()
+def polls_between(
+    connection: sa.Connection, stream: str, names: Collection[str], first: datetime, last: datetime
+) -> Sequence[Row]:
+    chosen = polls.select().where(_in(polls, stream, first, last), polls.c.source.in_(names))
+    return connection.execute(chosen.order_by("polled_at")).all()
 
 
 def searches_between(

@@ -81,3 +81,8 @@ def ready_until(connection: sa.Connection, stream: str, now: datetime) -> dateti
     )
     slot: datetime | None = connection.scalar(waiting)
     return slot and slot - SLOT
+
+
+def count_by_status(connection: sa.Connection, stream: str) -> dict[str, int]:
+    counted = sa.select(slots.c.status, sa.func.count()).where(slots.c.stream == stream).group_by(slots.c.status)
+    return dict(sorted(connection.execute(counted)))

@@ -68,7 +68,7 @@ def _faults(
 ) -> Iterator[tuple[Source, Fault]]:
     health = collection.health(connection, stream.name)
     polls: dict[tuple[str, datetime], list[collection.Row]] = defaultdict(list)
-    for poll in collection.polls_between(connection, stream.name, first, last):
+    for poll in collection.polls_between(connection, stream.name, [source.name for source in sources], first, last):
         polls[poll.source, poll.slot].append(poll)
     for source in sources:
         faults: Iterator[Fault | None] = iter(())

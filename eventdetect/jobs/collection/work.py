@@ -43,12 +43,8 @@ def unlisted(
     connection: sa.Connection, stream: Stream, source: HistorySource, period: Period, redo: bool = False
 ) -> list[datetime]:
     """The slots whose queries are still to be fetched."""
-    polls = [] if redo else collection.polls_between(connection, stream.name, period.first, period.last)
-    done = {
-        poll.slot
-        for poll in polls
-        if poll.source == source.name and (poll.status == "ok" or not period.may_retry(poll.slot, poll.polled_at))
-    }
+    polls = [] if redo else collection.polls_between(connection, stream.name, [source.name], period.first, period.last)
+    done = {poll.slot for poll in polls if poll.status == "ok" or not period.may_retry(poll.slot, poll.polled_at)}
     return [slot for slot in between(period.first, period.last) if source.is_due(slot) and slot not in done]
 
 

@@ -1,0 +1,93 @@
+"""Everything that the DAGs do for a stream, in one call that cron can make every ten minutes."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+
+from filelock import FileLock, Timeout
+
+from eventdetect.errors import EventDetectError
+from eventdetect.jobs import announce, collect, detect
+from eventdetect.jobs.collect import Collected
+from eventdetect.jobs.collection import work
+from eventdetect.jobs.collection.asking import clock_from
+from eventdetect.progress import Progress, silent
+from eventdetect.slots import SLOT, last_ended
+from eventdetect.sources import HistorySource, Source
+from eventdetect.sources.credentials import Credentials, from_environment
+from eventdetect.store import collection, slots
+from eventdetect.store.tables import collection as record
+from eventdetect.store.tables import inputs as tables
+from eventdetect.workspace import Stream
+
+
+@dataclass(frozen=True)
+class Run:
+    open_slot: str  # The end of the slot that the poll went to.
+    polled: Collected
+    failed: bool = False  # No source of queries is answering.
+    busy: bool = False  # An earlier run is still at work, so this one only polled.
+    pulled: Collected | None = None  # None until the stream's first slot has ended.
+    searched: Collected | None = None
+    detection: detect.Detection | None = None
+    unsent: str | None = None  # Why the webhook was not told.
+
+
+def run(
+    stream: Stream,
+    *,
+    now: datetime | None = None,
+    credentials: Credentials = from_environment,
+    progress: Progress = silent,
+) -> Run:
+    clock = clock_from(now)
+    polled = collect.poll(stream, now=clock(), credentials=credentials)
+    slot = last_ended(clock())
+    open_slot = (slot + SLOT).isoformat()
+    if not _has_begun(stream, slot):
+        return Run(open_slot, polled, _is_failing(stream))
+    lock = FileLock(stream.home / "locks" / f"run-{stream.name}")
+    try:
+        held = lock.acquire(blocking=False)
+    except Timeout:
+        return Run(open_slot, polled, _is_failing(stream), busy=True)
+    with held:
+        _take_in_imports(stream, slot)
+        pulled = Collected()
+        with suppress(collect.SlotFailed):  # It is on record, and the cursor must still pass it.
+            pulled = collect.pull_queries(stream, slot, now=clock(), credentials=credentials, progress=progress)
+        searched = collect.fetch_results(stream, slot, now=clock(), credentials=credentials, progress=progress)
+        detection = detect.detect(stream, now=clock(), progress=progress)
+        try:
+            announce.announce(stream, clock())
+            unsent = None
+        except EventDetectError as error:
+            unsent = str(error)
+    return Run(open_slot, polled, _is_failing(stream), False, pulled, searched, detection, unsent)
+
+
+def _take_in_imports(stream: Stream, slot: datetime) -> None:
+    """A stream's first run starts from its first query."""
+    with stream.database.read() as connection:
+        known, stored = (slots.extent(connection, table, stream.name) for table in (tables.slots, tables.queries))
+    if not known and stored and stored[0] < slot:
+        detect.request(stream, stored[0], slot)
+
+
+def _has_begun(stream: Stream, slot: datetime) -> bool:
+    """A new user's last slot is not missing: it ended before there was a stream."""
+    sources = work.sources_of(stream, Source)
+    with stream.database.read() as connection:
+        extents = [
+            slots.extent(connection, table, stream.name) for table in (tables.slots, tables.queries, record.polls)
+        ]
+    if not any(extents) and not any(source.gives == "queries" for source in sources):
+        raise EventDetectError(f"stream {stream.name} has no source of queries in the settings, and none imported")
+    return any(extent and extent[0] <= slot for extent in extents) or any(isinstance(s, HistorySource) for s in sources)
+
+
+def _is_failing(stream: Stream) -> bool:
+    with stream.database.read() as connection:
+        health = collection.health(connection, stream.name)
+    listing = [source.name for source in work.sources_of(stream, Source) if source.gives == "queries"]
+    return bool(listing) and all(name in health and health[name].failures for name in listing)
