@@ -8,6 +8,9 @@ SELECT
     s.slot,  -- The slot's end.
     s.status,  -- The slot's input. If missing, no sightings does not mean no interest.
     COUNT(p.slot) AS sightings,  -- How many of the event's queries were popular.
+    SUM(
+        CASE WHEN p.slot IS NULL THEN 0 WHEN p.rank > 400 THEN 1 ELSE 1 + 396 / (3 + COALESCE(p.rank, 10)) END
+    ) AS attention,  -- Those queries weighed by their places: 100 for the top of a chart, 31 for tenth or none.
     MIN(p.rank) AS best_rank,  -- The highest place that one of them had on the chart.
     COALESCE(MAX(p.matches), 0) AS documents  -- The most documents that one of them matched.
 FROM events AS e

@@ -65,7 +65,7 @@ def news(found: NewsEvent, limit: int | None) -> None:
     )
     say(f"Keywords: {', '.join(found.keywords)}")
     _section(found.queries, query="query", sightings="sightings", first_slot="first (UTC)", last_slot="last (UTC)")
-    _section(_by_day(found.timeline), day="timeline", sightings="sightings", slots="by slot")
+    _section(_by_day(found.timeline), day="timeline", sightings="sightings", slots="attention by slot")
     headlines = sorted(found.headlines[:limit], key=lambda row: row["published_at"])
     _section(headlines, published_at="published (UTC)", outlet="outlet", title="headline")
     _more(len(found.headlines) - len(headlines), "headline")
@@ -92,10 +92,10 @@ def clicks(found: ClickEvent, limit: int | None) -> None:
 
 
 def _by_day(timeline: list[Row]) -> list[Row]:
-    most = max((slot["sightings"] for slot in timeline), default=0) or 1
+    most = max((slot["attention"] for slot in timeline), default=0) or 1
 
     def level(slot: Row) -> str:
-        return "?" if slot["status"] == "missing" else LEVELS[-(-8 * slot["sightings"] // most)]
+        return "?" if slot["status"] == "missing" else LEVELS[-(-8 * slot["attention"] // most)]
 
     rows: list[Row] = []
     for day, group in groupby(timeline, lambda slot: slot["day"]):

@@ -1,5 +1,6 @@
 """Both detectors on the synthetic samples."""
 
+from datetime import date
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -10,6 +11,8 @@ from eventdetect.progress import Progress, silent
 from eventdetect.sample import clicks, news
 from eventdetect.slots import SLOT
 from eventdetect.workspace import Stream
+
+BUSIEST_DAY = date(2024, 3, 14)  # Both samples have events on it.
 
 
 def run(stream: Stream, progress: Progress = silent) -> None:

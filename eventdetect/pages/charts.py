@@ -24,9 +24,9 @@ class Scale:
         return round(min(max(100 * (value - self.low) / (self.high - self.low), 0), 100), 2)
 
 
-def counts(most: float, least_step: float = 1) -> Scale:
+def counts(most: float) -> Scale:
     """From zero to a round number that holds `most`."""
-    rough = max(most / 4, least_step)
+    rough = max(most / 4, 1)
     step = next(size for n in (1, 2, 5, 10) if (size := n * 10 ** floor(log10(rough))) >= rough)
     steps = max(ceil(most / step), 1)
     return Scale(0, steps * step, [(round(100 * n / steps, 2), f"{n * step:,g}") for n in range(steps + 1)])

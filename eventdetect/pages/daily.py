@@ -9,12 +9,12 @@ import sqlalchemy as sa
 
 from eventdetect.pages import sparklines
 from eventdetect.pages.rendering import render
-from eventdetect.store import details, listing, reports
+from eventdetect.store import details, headlines, listing, reports
 from eventdetect.store.reports import Scope
 from eventdetect.workspace import Stream
 
 # How many of each trend's events are told in full. The rest are named.
-TOLD = {"new": 12, "growing": 8, "steady": 4, "fading": 4}
+TOLD = {"new": 12, "growing": 9, "steady": 3, "fading": 6}
 DAY = timedelta(days=1)
 
 
@@ -31,7 +31,8 @@ def context(connection: sa.Connection, stream: Stream, day: date | None) -> dict
             return {"day": None}
         day = period[1]
     today = Scope(stream.name, day, day)
-    rows = sorted(reports.read(connection, "daily_brief", today), key=lambda row: row["kind"] != "news")
+    rows = reports.read(connection, "daily_brief", today)
+    rows.sort(key=lambda row: (row["kind"] != "news", -row["strength"] * max(row["interest"], row["interest_before"])))
     trends = {trend: [row for row in rows if row["trend"] == trend] for trend in TOLD}
     told = [row for trend, events in trends.items() for row in events[: TOLD[trend]]]
     ids = [row["event_id"] for row in told]
@@ -44,7 +45,7 @@ def context(connection: sa.Connection, stream: Stream, day: date | None) -> dict
         "trends": trends,
         "told": TOLD,
         "queries": details.queries_within(connection, Scope(None, day - DAY, day, ids)),
-        "headlines": details.headlines_between(connection, ids, end - 2 * DAY, end, most=3),
+        "headlines": headlines.of_day(connection, ids, end, most=3),
         "sparks": sparklines.draw(connection, stream, told, day - 6 * DAY, day),
         "uncovered": reports.read(connection, "uncovered_queries", today, limit=12),
         "slots": Counter(slot["status"] if slot["is_detected"] else "waiting" for slot in slots),

@@ -18,12 +18,12 @@ from eventdetect.workspace import Stream
 def news(connection: sa.Connection, stream: Stream, found: NewsEvent) -> dict[str, Any]:
     event, zone = found.event, stream.settings.timezone
     x = charts.calendar(event["first_day"], event["last_day"])
-    y = charts.counts(max((slot["sightings"] for slot in found.timeline), default=0))
-    interest = (charts.slot_bar(slot["slot"], zone, slot["sightings"]) for slot in found.timeline)
+    y = charts.counts(max((slot["attention"] for slot in found.timeline), default=0))
+    interest = (charts.slot_bar(slot["slot"], zone, slot["attention"]) for slot in found.timeline)
     missing = (charts.slot_bar(slot["slot"], zone, 1) for slot in found.timeline if slot["status"] == "missing")
     lanes = defaultdict(list)
     for sighting in reversed(reports.read(connection, "query_history", Scope(events=[event["event_id"]]))):
-        height = 1 / log2(1 + max(sighting["rank"] or 1, 1))
+        height = 1 / log2(1 + (sighting["rank"] or 1))
         lanes[sighting["query_key"]].append(charts.slot_bar(sighting["slot"], zone, height))
     return {
         "x": x,

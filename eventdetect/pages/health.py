@@ -7,9 +7,10 @@ from zoneinfo import ZoneInfo
 
 import sqlalchemy as sa
 
+from eventdetect.jobs.status import status
 from eventdetect.pages.choices import Choices
 from eventdetect.slots import SLOT
-from eventdetect.store import details, reports
+from eventdetect.store import reports
 from eventdetect.store.reports import Row, Scope
 from eventdetect.workspace import Stream
 
@@ -17,10 +18,10 @@ MOST_GAPS = 50
 
 
 def context(connection: sa.Connection, stream: Stream, chosen: Choices) -> dict[str, Any]:
-    sources = details.sources(connection, stream.name)
+    now = status(stream)
     latest = reports.read(connection, "slot_health", Scope(stream.name, last_day=chosen.last_day), limit=1)
     if not latest:
-        return {"sources": sources, "slots": [], "week": {}}
+        return {"status": now, "slots": [], "week": {}}
     last = latest[0]["day"]
     year = Scope(stream.name, (last.replace(day=15) - timedelta(days=335)).replace(day=1), last)
     slots = reports.read(connection, "slot_health", year)
@@ -34,7 +35,7 @@ def context(connection: sa.Connection, stream: Stream, chosen: Choices) -> dict[
         week[row["source"]].update({name: row[name] for name in ("requests", "failures", "items")})
     before = slots[-1]["day"] - timedelta(days=1)
     return {
-        "sources": sources,
+        "status": now,
         "week": week,
         "slots": slots,
         "months": months,

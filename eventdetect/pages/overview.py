@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from eventdetect.pages import sparklines
 from eventdetect.pages.choices import Choices
-from eventdetect.store import listing
+from eventdetect.store import details, listing
 from eventdetect.store.reports import Scope
 from eventdetect.workspace import Stream
 
@@ -34,7 +34,9 @@ def context(connection: sa.Connection, stream: Stream, chosen: Choices) -> dict[
         return page | {"period": listing.period(connection, stream.name)}
     first = first or min(event["first_day"] for event in found.events)
     last = last or max(event["last_day"] for event in found.events)
-    return page | {"sparks": sparklines.draw(connection, stream, found.events, first, last)}
+    shown = Scope(None, first, last, [event["event_id"] for event in found.events])
+    sparks = sparklines.draw(connection, stream, found.events, first, last)
+    return page | {"sparks": sparks, "queries": details.queries_within(connection, shown)}
 
 
 def _neighbours(first: date, last: date) -> dict[str, dict[str, date]]:

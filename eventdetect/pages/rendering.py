@@ -8,6 +8,7 @@ from urllib.parse import urlencode
 from zoneinfo import ZoneInfo
 
 import jinja2
+from markupsafe import Markup, escape
 
 from eventdetect import wording
 from eventdetect.formats import plain
@@ -20,7 +21,7 @@ POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; form-act
 def render(template: str, stream: Stream, **context: Any) -> str:
     zone = ZoneInfo(stream.settings.timezone)
 
-    def link(page: str, **parameters: object) -> str:
+    def link(page: str, /, **parameters: object) -> str:
         """Every page is in one folder, so a relative address holds under any prefix or proxy."""
         given = {name: value for name, value in ({"stream": stream.name} | parameters).items() if value}
         return f"./{page}?{urlencode(given)}"
@@ -51,10 +52,19 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.globals |= {"count": wording.count, "days": wording.days, "policy": POLICY}
-    environment.filters |= {"number": _number, "moment": lambda at: f"{at.day} {at:%b %Y, %H:%M}"}
+    environment.filters |= {
+        "number": _number,
+        "commands": _commands,
+        "moment": lambda at: f"{at.day} {at:%b %Y, %H:%M}",
+    }
     environment.tests["web_address"] = lambda url: bool(re.match(r"(?i)https?://", url))
     return environment
 
 
 def _number(value: float | None, digits: int = 0) -> str:
     return "" if value is None else f"{value:,.{digits}f}"
+
+
+def _commands(message: str) -> Markup:
+    """Messages put commands in backquotes."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(plain(message))))

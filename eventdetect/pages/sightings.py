@@ -30,7 +30,7 @@ def filtering(connection: sa.Connection, stream: Stream, chosen: Choices) -> dic
         return page
     thresholds = listing.thresholds(connection, stream.name)
     h_min, t_max = thresholds["h_min"], thresholds["t_max_hours"]
-    x = charts.counts(1, least_step=0.1)
+    x = charts.Scale(0, 1, [(10 * n, f"{n / 10:g}") for n in range(11)])
     y = charts.counts(min(max(1.1 * t_max, *(profile.span_hours for profile in profiles)), 4 * t_max))
     layers = {
         "passing": charts.bars([(h_min, 1, t_max)], x, y),

@@ -26,7 +26,7 @@ def draw(connection: sa.Connection, stream: Stream, events: list[Row], first: da
     """Events of one kind share a scale. It is a square root, so that small events still show beside large ones."""
     axis, zone = charts.calendar(first, last), stream.settings.timezone
     paths = {}
-    for kind, view, measure in (("news", "event_timeline", "sightings"), ("clicks", "click_series", "users")):
+    for kind, view, measure in (("news", "event_timeline", "attention"), ("clicks", "click_series", "users")):
         ids = [event["event_id"] for event in events if event["kind"] == kind]
         by_slot = kind == "news" and (last - first).days < MOST_DAYS_BY_SLOT
         heights: dict[str, dict[tuple[float, float], int]] = defaultdict(lambda: defaultdict(int))
@@ -35,7 +35,7 @@ def draw(connection: sa.Connection, stream: Stream, events: list[Row], first: da
                 bar = charts.slot_bar(row["slot"], zone, 0) if by_slot else charts.day_bar(row["day"], 0)
                 heights[row["event_id"]][bar[:2]] += row[measure]
         most = max((height for series in heights.values() for height in series.values()), default=0)
-        y = charts.Scale(0, sqrt(max(most, 4)))
+        y = charts.Scale(0, sqrt(most or 1))
         for event_id, series in heights.items():
             bars = ((*span, max(sqrt(height), y.high / 10) if height else 0) for span, height in series.items())
             paths[event_id] = charts.bars(bars, axis, y)

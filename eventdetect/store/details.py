@@ -2,14 +2,12 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from datetime import datetime
 
 import sqlalchemy as sa
 
 from eventdetect.errors import EventDetectError
-from eventdetect.store import aliases, reports
+from eventdetect.store import aliases, headlines, reports
 from eventdetect.store.reports import Row, Scope
-from eventdetect.store.tables import collection
 from eventdetect.store.tables.click_events import click_event_edges, click_event_strengths
 from eventdetect.store.tables.news import event_keywords, event_queries
 
@@ -61,7 +59,7 @@ def event(connection: sa.Connection, event_id: str) -> NewsEvent | ClickEvent:
             queries=parts(event_queries),
             keywords=[row["keyword"] for row in parts(event_keywords)],
             timeline=view("event_timeline"),
-            headlines=view("event_headlines"),
+            headlines=headlines.of_event(connection, current),
             outlets=view("event_outlets"),
             same=same("news_event_id"),
         )
@@ -89,23 +87,3 @@ def queries_within(connection: sa.Connection, scope: Scope) -> dict[str, list[st
     for row in reports.read(connection, "click_queries", scope):
         queries[row["event_id"]].append(row["query"])
     return queries
-
-
-def headlines_between(
-    connection: sa.Connection, ids: list[str], start: datetime, end: datetime, most: int
-) -> dict[str, list[Row]]:
-    """Each event's most telling headlines of a time, one to an outlet."""
-    c = reports.table("event_headlines").c
-    statement = reports.select(connection, "event_headlines", Scope(events=ids))
-    outlets: dict[str, dict[str, Row]] = defaultdict(dict)
-    for row in reports.fetch(connection, statement.where(c.published_at >= start, c.published_at < end)):
-        outlets[row["event_id"]].setdefault(row["outlet"], row)
-    return {event_id: list(rows.values())[:most] for event_id, rows in outlets.items()}
-
-
-def sources(connection: sa.Connection, stream: str) -> list[Row]:
-    """How each source is doing now."""
-    c = collection.sources.c
-    shown = sa.select(c.source, c.gives, c.last_asked_at, c.last_answered_at, c.failures, c.message)
-    rows = reports.fetch(connection, shown.where(c.stream == stream))
-    return sorted(rows, key=lambda row: (not row["failures"], row["source"]))

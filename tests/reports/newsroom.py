@@ -9,7 +9,15 @@ from eventdetect import slots
 from eventdetect.store.tables import metadata
 
 HOSTILE = "=1+1 <script>document.title='hacked'</script><img src=x> [bold]\x1b[2J\x9b\u202e @channel <!here>\n\"'&"
-THRESHOLDS = {"min_documents": 2, "h_min": 0.3, "t_max_hours": 48, "confidence_min": 0.7, "s_min": 0.5, "v_min": 0.1}
+THRESHOLDS = {
+    "learned": True,
+    "min_documents": 2,
+    "h_min": 0.3,
+    "t_max_hours": 48,
+    "confidence_min": 0.7,
+    "s_min": 0.5,
+    "v_min": 0.1,
+}
 
 
 def may(day):
@@ -93,8 +101,8 @@ def _slots(connection):
         connection,
         "sources",
         "source gives failures message",
-        ("trends", "queries", 0, None),
-        ("Engine", "searches", 2, HOSTILE),
+        ("google-trends-US", "queries", 0, None),
+        ("gdelt", "searches", 2, HOSTILE),
         **{"stream": "default", "first_asked_at": at(3, 1), "last_asked_at": at(3, 19)},
     )
 

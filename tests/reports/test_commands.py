@@ -104,7 +104,7 @@ def test_show_follows_an_alias(read):
     assert "eold is now edam" in shown.stderr
     assert shown.stdout.count("Dam bursts") == 2  # As its headline, and once in the list.
     assert re.search(r"alder valley +2 ", shown.stdout)
-    assert re.search(r"2024-05-03 +1  \?\?\?\?·▄", shown.stdout)
+    assert re.search(r"2024-05-03 +1  \?\?\?\?·▃", shown.stdout)
     assert re.search(r"emap +dam burst map +news", shown.stdout)
 
 

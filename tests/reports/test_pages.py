@@ -41,6 +41,7 @@ def site(filled_workspace):
         ("why?q=ALDER+valley", "0.499 &lt; 0.5", "never sighted"),
         ("filter", "cohesiveness ≥ 0.3, time span ≤ 48 h", "No queries"),
         ("health", "2 failures in a row", "no slots yet"),
+        ("health", "Stale:</b> nothing has been polled since 2024-05-03", "`"),
     ],
 )
 def test_what_pages_show(site, address, shown, absent):

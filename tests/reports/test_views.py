@@ -65,9 +65,9 @@ EXPECTED = {
     ),
     "event_timeline": (
         Scope("default", may(2), may(2), ["edam"]),
-        "slot sightings best_rank documents",
-        [(at(2, 3), 2, 1, 30), (at(2, 6), 1, 5, 10), (at(2, 9), 1, 5, 10)]
-        + [(at(2, hour), 0, None, 0) for hour in (12, 15, 18, 21, 24)],
+        "slot sightings attention best_rank documents",
+        [(at(2, 3), 2, 150, 1, 30), (at(2, 6), 1, 50, 5, 10), (at(2, 9), 1, 50, 5, 10)]
+        + [(at(2, hour), 0, 0, None, 0) for hour in (12, 15, 18, 21, 24)],
     ),
     "event_headlines": (
         DAM,
