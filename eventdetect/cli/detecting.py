@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from eventdetect.cli import reading
+from eventdetect.cli import reading, terminal
 from eventdetect.cli.common import open_stream, progress_bar
 
 app = typer.Typer()
