@@ -25,6 +25,11 @@ def changes(*columns: Array) -> Array:
     return changed
 
 
+def runs(ordered: Array) -> Array:
+    """Where each run of equal values begins, and where the last ends."""
+    return np.flatnonzero(np.append(changes(ordered), True)).astype(np.int32)
+
+
 def incidence(rows: Array, columns: Array, shape: tuple[int, int]) -> csr_array:
     """A matrix that is true at each (row, column), however often that pair is given."""
     return csr_array((np.ones(len(rows), bool), (rows, columns)), shape=shape)

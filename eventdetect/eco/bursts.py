@@ -48,21 +48,22 @@ def evidence(inside: Array, total: Array, share: Array, lift: float) -> Array:
 
 def may_burst(daily: Array, traffic: Array, threshold: float, lift: float) -> Array:
     """A quick and lenient test of many series at once: which rows of `daily` are worth giving to `find`?"""
-    threshold, lift = 0.8 * threshold, lift**0.8
-    sums = np.zeros((len(traffic) + 1, len(daily)), np.float32)
-    for day, users in enumerate(daily.T):
-        np.add(sums[day], users, out=sums[day + 1])
-    shares = np.concatenate([[0], np.cumsum(traffic)]) / traffic.sum()
-    total, found = sums[-1], np.zeros(len(daily), bool)
-    for length in SCREEN_LENGTHS:
-        stops = np.arange(len(traffic), length - 1, -max(length // 4, 1))
-        share = shares[stops] - shares[stops - length]
-        inside = sums[stops] - sums[stops - length]
-        # Logarithms are slow. Most stretches fall short of the lift, or of the users that any evidence would take.
-        lifted = (lift * share / (1 - share + lift * share)).astype(np.float32)
-        fewest = (threshold / -np.log(share.clip(1e-9, 0.5))).astype(np.float32)
-        stretch, row = np.nonzero((inside >= lifted[:, None] * total) & (inside >= fewest[:, None]))
-        found[row[evidence(inside[stretch, row], total[row], share[stretch], lift) >= threshold]] = True
+    threshold, lift, seen = 0.8 * threshold, lift**0.8, np.flatnonzero(traffic)
+    shares = np.concatenate([[0], np.cumsum(traffic[seen])]) / traffic.sum()
+    total = daily.sum(axis=1, dtype=np.float32)
+    excess = np.zeros((len(shares), len(daily)), np.float32)  # Over a steady rate, up to each day.
+    for n, day in enumerate(seen):
+        np.add(excess[n], daily[:, day], out=excess[n + 1])
+    excess -= np.outer(shares.astype(np.float32), total)
+    found = np.zeros(len(daily), bool)
+    for length in (length for length in SCREEN_LENGTHS if length < len(seen)):
+        share, inside = shares[length:] - shares[:-length], excess[length:] - excess[:-length]
+        # Logarithms are slow. The same excess says most where traffic is least, which rules out most rows at once.
+        most = inside.max(axis=0) + total * share.min()
+        rows = np.flatnonzero(most >= threshold / -np.log(share.min()))
+        rows = rows[evidence(most[rows], total[rows], share.min(), lift) >= threshold]
+        users = inside[:, rows].T + np.outer(total[rows], share)
+        found[rows] |= (evidence(users, total[rows, None], share, lift) >= threshold).any(axis=1)
     return found
 
 

@@ -6,13 +6,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from eventdetect.eco import bursts, clustering, pruning
+from eventdetect.eco import bursts, clustering
 from eventdetect.eco.arrays import Array, changes, count_users, encode, groups
 from eventdetect.eco.log import SEARCH, Window
 from eventdetect.eco.verdicts import Hurdles
 from eventdetect.settings.clicks import ClickSettings
 
-BATCH_PHRASES = 8192
+BATCH_PHRASES = 4096
+PART_SHARE = 0.8
 
 
 @dataclass(frozen=True)
@@ -37,8 +38,7 @@ def supported_queries(window: Window, settings: ClickSettings) -> Candidates:
     owners = numbers[searches["query"]]
     users = count_users(owners, np.zeros_like(owners), searches["user"], (len(texts), 1)).sum(axis=1)
     searches = searches[users[owners] >= settings.min_support]
-    topics = (searches[rows] for rows in groups(numbers[searches["query"]]))
-    return _gather(window, [topic for topic in topics if not pruning.navigational(topic, window.traffic)])
+    return _gather(window, [searches[rows] for rows in groups(numbers[searches["query"]])])
 
 
 def bursting_phrases(window: Window, keys: Array, hurdles: Hurdles, settings: ClickSettings) -> Candidates:
@@ -57,15 +57,18 @@ def bursting_phrases(window: Window, keys: Array, hurdles: Hurdles, settings: Cl
         for key in batch[
             bursts.may_burst(window.daily_users(batch), window.traffic, hurdles.candidate, settings.min_lift)
         ]:
-            if (phrase := test(window.holding(key))) and not pruning.navigational(phrase.searches, window.traffic):
+            if phrase := test(window.holding(key)):
                 phrases.append(phrase)
     phrases.sort(key=lambda phrase: -phrase.burst.evidence)
     strong = [phrase for phrase in phrases if phrase.burst.evidence >= hurdles.event]
+    firsts = np.array([phrase.searches["id"][0] for phrase in strong], np.int64)
 
     taken = np.zeros(window.size, bool)
     topics = []
-    for whole in phrases:
-        for phrase in (*_other_topics(whole, strong, window, settings), whole):
+    for rank, whole in enumerate(phrases):
+        inside = np.flatnonzero(np.isin(firsts[rank + 1 :], whole.searches["id"])) + rank + 1
+        apart = [strong[n] for n in inside if _keeps_own_time(strong[n], whole, window.traffic, settings)]
+        for phrase in (*apart, whole):
             left = phrase.searches[~taken[phrase.searches["id"]]]
             if len(left) == len(phrase.searches) or (len(left) and test(left)):
                 taken[left["id"]] = True
@@ -73,21 +76,13 @@ def bursting_phrases(window: Window, keys: Array, hurdles: Hurdles, settings: Cl
     return _gather(window, topics)
 
 
-def _other_topics(whole: _Phrase, strong: list[_Phrase], window: Window, settings: ClickSettings) -> list[_Phrase]:
-    """The longer phrases inside a word that keep their own time, as "just dance" and "dance central" do."""
-    if not strong or whole.burst.evidence < strong[-1].burst.evidence:
-        return []
-    ids = whole.searches["id"]
-    ends = np.array([part.searches["id"][[0, -1]] for part in strong])
-    parts = (strong[n] for n in np.flatnonzero(np.isin(ends, ids).all(axis=1)))
-    found = []
-    for part in parts:
-        inside = np.isin(ids, part.searches["id"], assume_unique=True)
-        if inside.sum() == len(part.searches) and inside.mean() < 0.8:
-            votes = np.stack([part.votes, bursts.daily_votes(whole.searches[~inside], len(window.traffic))])
-            if clustering.evolution(votes, window.traffic, np.array([0]), np.array([1]))[0] < settings.evolution_min:
-                found.append(part)
-    return found
+def _keeps_own_time(part: _Phrase, whole: _Phrase, traffic: Array, settings: ClickSettings) -> bool:
+    """Whether a longer phrase is another topic than the rest of its word, as "just dance" is to "dance central"."""
+    inside = np.isin(whole.searches["id"], part.searches["id"], assume_unique=True)
+    if inside.sum() < len(part.searches) or inside.mean() > PART_SHARE:
+        return False
+    votes = np.stack([part.votes, bursts.daily_votes(whole.searches[~inside], len(traffic))])
+    return bool(clustering.evolution(votes, traffic, np.array([0]), np.array([1]))[0] < settings.evolution_min)
 
 
 def _gather(window: Window, topics: list[Array]) -> Candidates:

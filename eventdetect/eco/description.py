@@ -7,11 +7,10 @@ import numpy as np
 
 from eventdetect import wording
 from eventdetect.eco import bipartite_graph, bursts, hybrid_cover_graph, ranking, verdicts
-from eventdetect.eco.arrays import Array, encode, incidence
+from eventdetect.eco.arrays import Array, encode
 from eventdetect.eco.events import ClickEvent, Day, Edge, Finding, Strength, UnmetSearch
 from eventdetect.eco.labels import Shown, Wordings
 from eventdetect.eco.log import Window, within
-from eventdetect.eco.phrases import phrases
 from eventdetect.eco.sessions import Sessions
 from eventdetect.settings.clicks import MIN_USERS
 from eventdetect.settings.stream import StreamSettings
@@ -21,7 +20,6 @@ HELD_SHARE = 0.9
 BUSY_SHARE = 0.1  # Of the peak.
 MARGIN_DAYS = 7
 SHOWN_PAIRS = 5
-KNOWN_BY_PHRASES = 30
 UNMET_SHARE = 0.2
 
 
@@ -89,7 +87,7 @@ class Describer:
             unmet_searches=self._unmet(texts, histories, burst, days),
         )
         raised = window.date(burst.days.start), window.date(burst.days.stop - 1)
-        return Finding(event, raised, self._phrases(searches, count), verdicts.is_opening(burst, traffic))
+        return Finding(event, raised, wordings.shares(), verdicts.is_opening(burst, traffic))
 
     def _histories(self, topic: Array, searches: Array, shown: list[Shown]) -> list[Array]:
         """For each shown query, its searches on any day of the window."""
@@ -132,13 +130,6 @@ class Describer:
             if clicking <= UNMET_SHARE * users and users >= self.settings.clicks.min_lift * expected:
                 found.append(UnmetSearch(text, users, round(expected, 1), clicking))
         return found
-
-    def _phrases(self, searches: Array, count: int) -> dict[int, float]:
-        numbers, texts = encode(self.window.texts(searches["query"]))
-        keys, holders = phrases(texts, self.settings)
-        users = (holders @ incidence(numbers, encode(searches["user"])[0], (len(texts), count))).sum(axis=1)
-        best = np.lexsort((keys, -users))[:KNOWN_BY_PHRASES]
-        return {int(keys[n]): round(float(users[n] / count), 3) for n in best if users[n] >= MIN_USERS}
 
 
 def main_days(excess: Array, raised: slice) -> slice:

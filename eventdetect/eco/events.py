@@ -77,5 +77,5 @@ class Finding(Struct, frozen=True):
 
     event: ClickEvent
     raised: tuple[date, date]  # The first and last day above its baseline, thin tails included.
-    phrases: dict[int, float]  # The share of its users who used each of its commonest phrases, by key.
+    phrases: dict[str, float]  # The share of its users who typed each of its commonest words and pairs.
     opening: bool  # The window has next to no days before it.

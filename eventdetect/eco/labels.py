@@ -31,7 +31,7 @@ class _Phrase:
     """A run of words, in all the spellings that have the same terms."""
 
     text: str  # Its commonest spelling.
-    keywords: int
+    keywords: tuple[str, ...]
     queries: frozenset[str]
 
 
@@ -57,7 +57,7 @@ class Wordings:
 
         def merit(phrase: _Phrase) -> tuple[float, int, str]:
             users = self._count(phrase.queries) + len(self._users.get(phrase.text, ()))
-            return -users * min(phrase.keywords, 4) ** 0.7, -len(phrase.text), phrase.text
+            return -users * min(len(phrase.keywords), 4) ** 0.7, -len(phrase.text), phrase.text
 
         return min(self._phrases, key=merit).text if self._phrases else None
 
@@ -67,13 +67,21 @@ class Wordings:
         shown = [Shown(query, False, self._rows[query]) for query in whole[:SHOWN]]
         rare = self._users.keys() - whole
         for phrase in sorted(
-            self._phrases, key=lambda p: (-min(p.keywords, 2), -self._count(p.queries & rare), -len(p.text), p.text)
+            self._phrases,
+            key=lambda p: (-min(len(p.keywords), 2), -self._count(p.queries & rare), -len(p.text), p.text),
         ):
             queries = phrase.queries & rare
             if len(shown) < SHOWN and self._count(queries) >= MIN_USERS and phrase.text not in whole:
                 shown.append(Shown(phrase.text, True, np.concatenate([self._rows[query] for query in queries])))
                 rare -= queries
         return shown
+
+    def shares(self) -> dict[str, float]:
+        """The share of users who typed each of the commonest keywords and pairs of them."""
+        short = (p for p in self._phrases if len(p.keywords) <= 2 and not (len(p.keywords) == 1 and p.text.isdigit()))
+        commonest = nsmallest(SHOWN, ((-self._count(p.queries), " ".join(p.keywords)) for p in short))
+        everyone = self._count(self._users)
+        return {words: round(-users / everyone, 3) for users, words in reversed(commonest)}
 
     def _count(self, queries: Iterable[str]) -> int:
         return len(set[int]().union(*(self._users[query] for query in queries)))
@@ -96,5 +104,5 @@ class Wordings:
             typed_alone = len(self._users.get(text, ())) >= MIN_USERS
             if terms and -users >= MIN_USERS and (typed_alone or not {terms[0], terms[-1]} & stop):
                 queries = frozenset[str]().union(*(holders[text] for text in texts))
-                phrases.append(_Phrase(text, max(sum(term not in stop for term in terms), 1), queries))
+                phrases.append(_Phrase(text, tuple(term for term in terms if term not in stop) or terms[:1], queries))
         return phrases

@@ -9,29 +9,21 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from pathlib import Path
 
-import duckdb
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from scipy.sparse import csr_array, vstack
+import pyarrow.parquet as pq
+from scipy.sparse import csc_array, csr_array
 
 from eventdetect.eco import pruning
-from eventdetect.eco.arrays import Array, changes, encode, incidence, ranges
+from eventdetect.eco.arrays import Array, changes, encode, ranges, runs
 from eventdetect.eco.phrases import phrases
 from eventdetect.settings.stream import StreamSettings
 
-SEARCH = np.dtype(
-    [("id", np.int64), ("user", np.uint64), ("day", np.int16), ("query", np.int32), ("to_own_site", bool)]
-)
+SEARCH = np.dtype([("id", np.int64), ("user", np.uint64), ("day", np.int16), ("query", np.int32)])
+HOURS = 31 * 24
 HEAVY_SHARE = 0.05
 HEAVY_WEIGHT = 0.125  # A power of two, so that sums are exact in any order.
-
-_ROWS = """
-SELECT user, query, ((day(time) - 1) * 24 + hour(time))::SMALLINT AS hour,
-    coalesce(contains(page, '.' || name || '.') OR contains(page, '/' || name || '.')
-        OR contains(name, '.') AND contains(page, name), false) AS to_own_site
-FROM (SELECT *, replace(query, ' ', '') AS name FROM read_parquet($files, hive_partitioning = false))
-"""
 
 
 @dataclass(frozen=True)
@@ -39,65 +31,78 @@ class Month:
     first_day: date
     files: Sequence[Path]
     queries: pa.Array
-    starts: Array  # Where each query's searches begin in `users` and `days`.
     users: Array
-    days: Array
-    to_own_site: Array  # Whether the query spells the site that it led to.
+    starts: Array  # Where each query's searches begin in `user` and `day`.
+    user: Array  # For each search, its place in `users`.
+    day: Array
     keys: Array  # Of its phrases, in order.
     holders: csr_array  # For each phrase, the queries that hold it.
     daily: csr_array  # For each phrase, its distinct users on each day.
-    traffic: Array  # Distinct users on each day; 0 where the log has a gap.
-
-    def heavy_keys(self) -> Array:
-        daily = self.daily.tocoo()
-        return np.asarray(self.keys[daily.row[daily.data > HEAVY_SHARE * self.traffic[daily.col]]])
+    totals: Array  # For each phrase, the sum of those.
+    heavy: Array  # The keys of the phrases that ever take a large share of a day's users.
 
 
 def read_month(first_day: date, files: Sequence[Path], settings: StreamSettings) -> Month:
-    with duckdb.connect() as connection:
-        rows = connection.sql(_ROWS, params={"files": list(map(str, files))}).to_arrow_table()
-    (query, queries), (user, users) = encode(rows["query"]), encode(rows["user"])
-    # One number for each row, so that one sort both groups the rows and brings repeats together.
-    packed = ((query.astype(np.int64) * len(users) + user) * 31 * 24 + rows["hour"].to_numpy()) * 2
-    packed += rows["to_own_site"].to_numpy()
-    del rows
-    packed.sort()
-    firsts = np.flatnonzero(changes(packed // 48))
-    to_own_site = np.logical_or.reduceat((packed & 1).astype(bool), firsts)
-    pair, hour = np.divmod(packed[firsts] >> 1, 31 * 24)
-    query, user = (part.astype(np.int32) for part in np.divmod(pair, len(users)))
-    hour, day = hour.astype(np.int16), (hour // 24).astype(np.int16)
-    del packed, pair, firsts
-
+    queries, users, query, user, hour = _searches(first_day, files)
+    day = (hour // 24).astype(np.int8)
     keys, holders = phrases(queries, settings)
+
     kept = ~pruning.robots(user, day, settings.clicks.robot_queries)
     if pattern := settings.ignored_pattern():
         kept &= ~pc.match_substring_regex(queries, f"^(?:{pattern})$").to_numpy(zero_copy_only=False)[query]
     kept[kept] = ~pruning.swarms(hour[kept], query[kept], holders)
-
-    length = monthrange(first_day.year, first_day.month)[1]
-    traffic = incidence(day[kept], user[kept], (length, len(users))).sum(axis=1)
-    traffic[pruning.gaps(traffic)] = 0
-    kept &= traffic[day] > 0
+    present = np.zeros((monthrange(first_day.year, first_day.month)[1], len(users)), bool)
+    present[day[kept], user[kept]] = True
+    traffic = np.count_nonzero(present, axis=1)
+    kept &= ~pruning.gaps(traffic)[day]
     query, user, day = query[kept], user[kept], day[kept]
 
-    order = np.argsort(keys)
-    holders = holders[order]
-    starts = np.concatenate([[0], np.cumsum(np.bincount(query, minlength=len(queries)))])
-    daily = _daily_users(holders, query, user, day, (length, len(users)))
-    user = users.to_numpy()[user]
-    return Month(first_day, files, queries, starts, user, day, to_own_site[kept], keys[order], holders, daily, traffic)
+    daily = _daily_users(holders.T.tocsr(), query, user, day, len(traffic))
+    heavy = keys[daily.indices[daily.data > HEAVY_SHARE * np.repeat(traffic, np.diff(daily.indptr))]]
+    starts = np.searchsorted(query, np.arange(len(queries) + 1, dtype=np.int32))
+    daily = daily.tocsr()
+    totals = daily @ np.ones(len(traffic), np.int32)
+    return Month(first_day, files, queries, users, starts, user, day, keys, holders, daily, totals, heavy)
 
 
-def _daily_users(holders: csr_array, query: Array, user: Array, day: Array, shape: tuple[int, int]) -> csr_array:
-    """A product of boolean matrices counts a user once, in however many queries they used a phrase."""
-    held = holders.T.tocsr()
-    columns = []
-    for today in range(shape[0]):
-        chosen = day == today
-        used = incidence(user[chosen], query[chosen], (shape[1], held.shape[0])) @ held
-        columns.append(csr_array(np.bincount(used.indices, minlength=held.shape[1]).astype(np.int32)[None]))
-    return vstack(columns).T.tocsr()
+def _searches(first_day: date, files: Sequence[Path]) -> tuple[pa.Array, Array, Array, Array, Array]:
+    """The distinct queries and users; and the query, user and first hour of each search, in order of query."""
+
+    def column(name: str) -> pa.ChunkedArray:  # One at a time, to hold less.
+        return pq.read_table(list(map(str, files)), columns=[name], partitioning=None)[name]
+
+    # One number for each row, so that one sort both groups the rows and brings repeats together.
+    query, queries = encode(column("query"))
+    user, users = encode(column("user"))
+    packed = (query.astype(np.int64) * len(users) + user) * HOURS
+    packed += (column("time").to_numpy() - np.datetime64(first_day)) // np.timedelta64(1, "h")
+    packed.sort()
+    packed = packed[changes(packed // 24)]
+    hour = (packed % HOURS).astype(np.int16)
+    packed //= HOURS
+    return (
+        queries,
+        users.to_numpy(),
+        (packed // len(users)).astype(np.int32),
+        (packed % len(users)).astype(np.int32),
+        hour,
+    )
+
+
+def _daily_users(held: csr_array, query: Array, user: Array, day: Array, days: int) -> csc_array:
+    """A user counts once a day, in however many queries they used a phrase. `held` has each query's phrases."""
+    used, counts = [], []
+    for today in range(days):
+        rows = np.flatnonzero(day == today)
+        found = held[query[rows]]
+        pairs = found.indices.astype(np.int64) << 32 | np.repeat(user[rows], np.diff(found.indptr))
+        pairs.sort()
+        phrase = (pairs[changes(pairs)] >> 32).astype(np.int32)
+        bounds = runs(phrase)
+        used.append(phrase[bounds[:-1]])
+        counts.append(np.diff(bounds))
+    bounds = np.cumsum([0, *map(len, used)], dtype=np.int32)
+    return csc_array((np.concatenate(counts), np.concatenate(used), bounds), shape=(held.shape[1], days))
 
 
 class Window:
@@ -108,7 +113,7 @@ class Window:
         self.first_day = months[0].first_day
         self._first_days = [self.number(month.first_day) for month in months]
         self._first_queries = np.cumsum([0] + [len(month.queries) for month in months])
-        self._first_searches = np.cumsum([0] + [len(month.days) for month in months])
+        self._first_searches = np.cumsum([0] + [len(month.day) for month in months])
         self.size = int(self._first_searches[-1])
         self.traffic = self._steady_traffic()
 
@@ -117,13 +122,13 @@ class Window:
 
         Otherwise one big release would depress every other topic's share, and its end would look like their rise.
         """
-        heavy = np.unique(np.concatenate([month.heavy_keys() for month in self.months]))
-        traffic = np.zeros(self._first_days[-1] + len(self.months[-1].traffic))
+        heavy = np.unique(np.concatenate([month.heavy for month in self.months]))
+        traffic = np.zeros(self._first_days[-1] + self.months[-1].daily.shape[1])
         for first, month in zip(self._first_days, self.months, strict=True):
             weights = np.ones(len(month.queries))
             weights[month.holders[_find(month.keys, heavy)[1]].indices] = HEAVY_WEIGHT
-            days = len(month.traffic)
-            traffic[first : first + days] = np.bincount(month.days, np.repeat(weights, np.diff(month.starts)), days)
+            days = month.daily.shape[1]
+            traffic[first : first + days] = np.bincount(month.day, np.repeat(weights, np.diff(month.starts)), days)
         return traffic
 
     def number(self, day: date) -> int:
@@ -132,18 +137,23 @@ class Window:
     def date(self, number: int) -> date:
         return self.first_day + timedelta(days=int(number))
 
-    def phrase_keys(self, min_users: int) -> Array:
-        """The phrases that may have this many users."""
-        numbers, keys = encode(np.concatenate([month.keys for month in self.months]))
-        totals = np.bincount(numbers, np.concatenate([month.daily.sum(axis=1) for month in self.months]))
-        return np.sort(keys.to_numpy()[totals >= min_users])
+    def phrase_keys(self, least: int) -> tuple[Array, Array]:
+        """The phrases whose daily users add up to at least this many, and the sums."""
+        keys = np.concatenate([month.keys[month.totals * len(self.months) >= least] for month in self.months])
+        keys.sort()
+        keys = keys[changes(keys)]
+        totals = np.zeros(len(keys), np.int64)
+        for month in self.months:
+            present, rows = _find(month.keys, keys)
+            totals[present] += month.totals[rows]
+        return keys[totals >= least], totals[totals >= least]
 
     def daily_users(self, keys: Array) -> Array:
         """A row for each phrase, and a column for each day."""
         daily = np.zeros((len(keys), len(self.traffic)), np.float32)
         for first, month in zip(self._first_days, self.months, strict=True):
             present, rows = _find(month.keys, keys)
-            daily[present, first : first + len(month.traffic)] = month.daily[rows].toarray()
+            daily[present, first : first + month.daily.shape[1]] = month.daily[rows].toarray()
         return daily
 
     def holding(self, key: np.uint64) -> Array:
@@ -163,8 +173,8 @@ class Window:
             rows = ranges(starts, stops)
             part = np.empty(len(rows), SEARCH)
             part["id"], part["query"] = rows + self._first_searches[n], np.repeat(chosen, stops - starts)
-            part["user"], part["day"] = month.users[rows], month.days[rows] + self._first_days[n]
-            part["to_own_site"] = month.to_own_site[rows]
+            part["user"], part["day"] = month.users[month.user[rows]], month.day[rows]
+            part["day"] += self._first_days[n]
             parts.append(part)
         return np.concatenate(parts)
 

@@ -60,8 +60,7 @@ def join(found: Mapping[date, Sequence[Finding]], stream: str) -> list[Joined]:
                 continue  # An earlier window held the days before it, and is the better judge.
             known = [old for old in joined if old.month < month and _same(old.finding, finding)]
             if not known:
-                seed = max(finding.phrases, key=finding.phrases.__getitem__, default=0)
-                founded = event_id(stream, finding.event.first_day.isoformat(), finding.event.label, str(seed))
+                founded = event_id(stream, finding.event.first_day.isoformat(), finding.event.label)
                 joined.append(Joined((founded,), finding, month))
             elif any(old.finding.event.provisional or finding.event.month > old.month for old in known):
                 ids = tuple(name for old in known for name in old.ids)

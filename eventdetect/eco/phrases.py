@@ -9,9 +9,9 @@ import pyarrow.compute as pc
 from scipy.sparse import csr_array
 from xxhash import xxh3_64_intdigest
 
-from eventdetect.eco.arrays import Array, encode, incidence
+from eventdetect.eco.arrays import Array, runs
 from eventdetect.settings.stream import StreamSettings
-from eventdetect.text import UNSPACED, Analyser, query_key
+from eventdetect.text import UNSPACED, analyser, query_key
 
 _MIX = np.uint64(0x9E3779B97F4A7C15)  # Odd, so a pair's key depends on the order of its words.
 
@@ -26,11 +26,11 @@ class Keywords:
 
 
 def keywords(texts: pa.Array, settings: StreamSettings) -> Keywords:
-    analyser = Analyser(settings.language)  # Not the shared one: months are read in threads, and a stemmer has state.
-    terms = analyser.terms(_with_synonyms(texts, settings.clicks.synonyms))
+    language = analyser(settings.language)
+    terms = language.terms(_with_synonyms(texts, settings.clicks.synonyms))
     owners = pc.list_parent_indices(terms).to_numpy().astype(np.int32)
     words, vocabulary = terms.values.indices.to_numpy(), terms.values.dictionary
-    stop = pc.is_in(vocabulary, pa.array(analyser.stop_terms, pa.string())).to_numpy(zero_copy_only=False)[words]
+    stop = pc.is_in(vocabulary, pa.array(language.stop_terms, pa.string())).to_numpy(zero_copy_only=False)[words]
     # "The Who" is nothing but stop words, and keeps them.
     kept = ~stop | (np.bincount(owners[~stop], minlength=len(texts)) == 0)[owners]
     return Keywords(owners[kept], words[kept], vocabulary)
@@ -45,9 +45,14 @@ def phrases(queries: pa.Array, settings: StreamSettings) -> tuple[Array, csr_arr
     alone = np.bincount(found.texts)[found.texts] == 1
     single = ~vague | alone
     paired = found.texts[1:] == found.texts[:-1]
-    numbers, keys = encode(np.concatenate([hashes[single], (hashes[:-1] * _MIX + hashes[1:])[paired]]))
-    holders = np.concatenate([found.texts[single], found.texts[1:][paired]])
-    return keys.to_numpy(), incidence(numbers, holders, (len(keys), len(queries)))
+    keys = np.concatenate([hashes[single], (hashes[:-1] * _MIX + hashes[1:])[paired]])
+    order = np.argsort(keys)
+    keys, holders = keys[order], np.concatenate([found.texts[single], found.texts[1:][paired]])[order]
+    bounds = runs(keys)
+    keys = keys[bounds[:-1]]
+    matrix = csr_array((np.ones(len(holders), bool), holders, bounds), shape=(len(keys), len(queries)))
+    matrix.sum_duplicates()
+    return keys, matrix
 
 
 def _with_synonyms(texts: pa.Array, synonyms: tuple[tuple[str, ...], ...]) -> pa.Array:

@@ -18,8 +18,8 @@ def findings(window: Window, settings: StreamSettings) -> list[Finding]:
     clicks, traffic = settings.clicks, window.traffic
     if np.count_nonzero(traffic) < 2:
         return []
-    phrases = window.phrase_keys(clicks.min_support)
-    hurdles = verdicts.hurdles(window, phrases, clicks.min_evidence)
+    phrases, totals = window.phrase_keys(clicks.min_support)
+    hurdles = verdicts.hurdles(window, phrases, totals, clicks.min_evidence)
     if clicks.candidates == "phrases":
         nodes = candidates.bursting_phrases(window, phrases, hurdles, clicks)
     else:
@@ -27,21 +27,25 @@ def findings(window: Window, settings: StreamSettings) -> list[Finding]:
     if not nodes.texts:
         return []
 
-    sessions = read_sessions(window, nodes.searches, clicks.session_minutes)
-    actions, places = sessions.of(nodes.searches)
-    multi_topic = pruning.multi_topic(nodes.owners[places], actions, sessions.visits)
-    edges = hybrid_cover_graph.edges(nodes.texts, nodes.owners[places], actions, multi_topic, settings)
-
     def daily(owners: Array) -> Array:
         shape = (owners.max() + 1, len(traffic))
         return np.asarray(count_users(owners, nodes.searches["day"], nodes.searches["user"], shape).toarray())
 
-    cluster = clustering.clusters(edges, daily(nodes.owners), traffic, clicks)[nodes.owners]
+    sessions = read_sessions(window, nodes.searches, clicks.session_minutes)
+    actions, places = sessions.of(nodes.searches)
+    owners, series = nodes.owners[places], daily(nodes.owners)
+    navigational = pruning.navigational(nodes.texts, owners, actions["page"], sessions.pages, series[:, traffic > 0])
+    multi_topic = pruning.multi_topic(owners, actions, sessions.visits)
+    edges = hybrid_cover_graph.edges(nodes.texts, owners, actions, multi_topic, settings)
+    edges = edges[~navigational[edges["first"]] & ~navigational[edges["second"]]]
+
+    cluster = clustering.clusters(edges, series, traffic, clicks)
+    promising = bursts.may_burst(daily(cluster[nodes.owners]), traffic, hurdles.candidate, clicks.min_lift)
+    promising[cluster[navigational]] = False
 
     describer = Describer(window, sessions, multi_topic, hurdles.event, settings)
-    promising = bursts.may_burst(daily(cluster), traffic, hurdles.candidate, clicks.min_lift)
-    topics = (nodes.searches[rows] for rows, worth in zip(groups(cluster), promising, strict=True) if worth)
-    found = [finding for topic in topics for finding in _test(topic, describer)]
+    members = groups(cluster[nodes.owners])
+    found = [one for n in np.flatnonzero(promising) for one in _test(nodes.searches[members[n]], describer)]
     return sorted(found, key=lambda f: (-f.event.strength, -f.event.users, f.event.label, f.event.first_day))
 
 

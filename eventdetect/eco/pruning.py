@@ -39,15 +39,22 @@ def swarms(hours: Array, queries: Array, holders: csr_array) -> Array:
     return swarm[hours]
 
 
-def navigational(searches: Array, traffic: Array) -> bool:
-    """Whether a topic is used as an address: it spells the site that it leads to, and does so day after day.
+def navigational(texts: list[str], topics: Array, pages: Array, names: list[str], daily: Array) -> Array:
+    """The topics that are used as an address: they spell the site that they lead to, and do so day after day.
 
-    "kentucky derby" also leads to its own site, but only around the race, so it stays.
+    "kentucky derby" also leads to its own site, but only around the race, so it stays. `topics` and `pages` are those
+    of each action, and `daily` has each topic's users on the days that the log has.
     """
-    if searches["to_own_site"].mean() <= 0.5:
-        return False
-    daily = np.bincount(searches["day"], minlength=len(traffic))[traffic > 0]
-    return bool(np.median(daily) >= HABIT_SHARE * daily.max())
+    habitual = np.median(daily, axis=1) >= HABIT_SHARE * daily.max(axis=1)
+    chosen = habitual[topics] & (pages >= 0)
+    pairs = csr_array((np.ones(chosen.sum()), (topics[chosen], pages[chosen])), shape=(len(texts), len(names))).tocoo()
+    own = [_spells(texts[topic], names[page]) for topic, page in zip(pairs.row, pairs.col, strict=True)]
+    return np.asarray(np.bincount(pairs.row, pairs.data * own, len(texts)) > pairs.sum(axis=1) / 2)
+
+
+def _spells(query: str, page: str) -> bool:
+    host = page.split("://")[-1].split("/")[0].lower()
+    return "." in host and f".{query.split('://')[-1].replace(' ', '').rstrip('/')}." in f".{host}."
 
 
 def low_support(users: csr_array) -> csr_array:

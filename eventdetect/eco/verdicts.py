@@ -27,11 +27,11 @@ class Hurdles:
     event: float
 
 
-def hurdles(window: Window, phrases: Array, min_evidence: float) -> Hurdles:
+def hurdles(window: Window, phrases: Array, totals: Array, min_evidence: float) -> Hurdles:
     """More phrases give chance more tries, and a log whose everyday phrases swing widely makes a swing mean less."""
     chance = max(min_evidence, np.log(max(len(phrases), 1)) + CHANCE_MARGIN)
     days = int(np.count_nonzero(window.traffic))
-    daily = window.daily_users(window.phrase_keys(days)[:2000])  # Keys are hashes, so this is a fair sample.
+    daily = window.daily_users(phrases[totals >= days][:2000])  # Keys are hashes, so this is a fair sample.
     daily = daily[np.count_nonzero(daily, axis=1) >= days / 3]
     expected = np.outer(daily.sum(axis=1), window.traffic / window.traffic.sum())
     pearson = ratio((daily - expected) ** 2, expected).sum(axis=1) / max(days - 1, 1)
