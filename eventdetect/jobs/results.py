@@ -34,7 +34,7 @@ def _profile(stream: Stream, verdict: Verdict) -> dict[str, Any]:
         "query": sighting.query,
         "rank": sighting.rank,
         "matches": verdict.matches,
-        "own_matches": verdict.own_matches,
+        "own_matches": verdict.own_matches if stream.settings.own_domains else None,
         "usual_matches": verdict.usual_matches,
         "core": verdict.core,
         "cohesiveness": verdict.cohesiveness,

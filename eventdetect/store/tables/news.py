@@ -24,7 +24,7 @@ profiles = sa.Table(
     required("query"),
     optional("rank", sa.Integer),
     required("matches", sa.Integer),  # Documents in the profile.
-    required("own_matches", sa.Integer),  # Those from the stream's own_domains.
+    optional("own_matches", sa.Integer),  # Those from the stream's own_domains, if it has any.
     required("usual_matches", sa.Double),  # How many the query's words usually match in as long a time.
     required("core", sa.Integer),  # Those that tell one story, copies counted once.
     required("cohesiveness", sa.Double),
