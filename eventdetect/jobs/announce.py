@@ -28,8 +28,6 @@ def announce(stream: Stream, now: datetime | None = None) -> Announced:
 
     They are recorded before they are sent, so a crash or a lost reply can drop a message but never repeat one.
     """
-    if "channel" not in announcements.announcements.c:  # TEMP
-        return Announced(0)
     now = now or datetime.now(UTC)
     lock = f"announce {stream.name}"
     with stream.database.write(lock) as connection:
