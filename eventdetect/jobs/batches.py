@@ -57,6 +57,6 @@ class BatchReader:
         self._analysed = [part for part in self._analysed if (pc.max(part["slot"]).as_py() or 0) >= seen.start]
         for unread in split(range(max(self._unread, seen.start), seen.stop)):
             documents = detector_inputs.documents(connection, self._stream.name, unread)
-            self._analysed.append(analyse(documents, self._analyser, self._stream.settings.own_domains))
+            self._analysed.append(analyse(documents, self._analyser))
         self._unread = seen.stop
-        return Index(pa.concat_tables(self._analysed), self._analyser)
+        return Index(pa.concat_tables(self._analysed), self._analyser, self._stream.settings.own_domains)

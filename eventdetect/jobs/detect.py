@@ -164,7 +164,7 @@ class _Run:
         connection.execute(checkpoints.insert().values(stream=self.stream.name, slot=numbered(slots[-1]), state=state))
         self.done.slots += len(slots)
         self.done.sightings += len(verdicts)
-        self.done.new_events += sum(verdict.assignment.verdict == "new" for verdict in verdicts)
+        self.done.new_events += sum(assignment.verdict == "new" for _, assignment in verdicts)
 
     def _forward_ids(self, connection: sa.Connection, former: dict[Any, str], present: dict[Any, str]) -> None:
         """An id that the rebuild did away with leads to the event that took most of its sightings."""

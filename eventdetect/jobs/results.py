@@ -25,7 +25,8 @@ def write_profiles(connection: sa.Connection, stream: Stream, verdicts: list[Ver
 
 
 def _profile(stream: Stream, verdict: Verdict) -> dict[str, Any]:
-    sighting, assignment = verdict.sighting, verdict.assignment
+    candidate, assignment = verdict
+    sighting = candidate.sighting
     nearest, runner_up, *_ = *assignment.nearest, None, None
     return {
         "stream": stream.name,
@@ -33,15 +34,15 @@ def _profile(stream: Stream, verdict: Verdict) -> dict[str, Any]:
         "query_key": sighting.key,
         "query": sighting.query,
         "rank": sighting.rank,
-        "matches": verdict.matches,
-        "own_matches": verdict.own_matches if stream.settings.own_domains else None,
-        "usual_matches": verdict.usual_matches,
-        "core": verdict.core,
-        "cohesiveness": verdict.cohesiveness,
-        "span_hours": verdict.span_hours,
-        "confidence": verdict.confidence,
+        "matches": candidate.matches,
+        "own_matches": candidate.own_matches if stream.settings.own_domains else None,
+        "usual_matches": candidate.usual_matches,
+        "core": candidate.core,
+        "cohesiveness": candidate.cohesiveness,
+        "span_hours": candidate.span_hours,
+        "confidence": candidate.confidence,
         "verdict": assignment.verdict,
-        "reason": verdict.reason,
+        "reason": None if assignment.event_id else candidate.objection(stream.settings.news),
         "event_id": assignment.event_id,
         "assigned_id": assignment.event_id,
         "nearest_id": nearest and nearest.event.id,

@@ -1,10 +1,13 @@
 """Arithmetic on many short runs of numbers laid end to end."""
 
+from collections.abc import Iterator
+from itertools import pairwise, starmap
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+Flags = NDArray[np.bool_]
 Floats = NDArray[np.float64]
 Ints = NDArray[np.signedinteger[Any]]
 
@@ -24,6 +27,13 @@ class Groups:
 
     def sum(self, values: NDArray[Any]) -> Floats:
         return np.bincount(self.of, values, self.count).astype(float, copy=False)
+
+    def count_where(self, flags: Flags) -> list[int]:
+        return np.bincount(self.of[flags], minlength=self.count).tolist()  # type: ignore[no-any-return]
+
+    def slices(self) -> Iterator[slice]:
+        """Where each group lies, if the items are in order of group."""
+        return starmap(slice, pairwise([0, *self.sizes.cumsum().tolist()]))
 
     def mean(self, values: NDArray[Any], weights: Floats | None = None) -> Floats:
         if weights is None:

@@ -5,15 +5,15 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import NamedTuple
 
-from eventdetect.online import measures, model, similarity
+from eventdetect.online import judges, measures, similarity
 from eventdetect.online.events import Event
 from eventdetect.settings.news import NewsSettings
 from eventdetect.slots import PER_DAY
 
-CUE_TERMS = 8  # Two events are compared only if they share one of their heaviest terms, or a query.
-JUDGED = 3
-MERGE_MIN = 0.5
-FLOOR = 0.1
+CUE_TERMS = 8  # Two events are compared only if they share a query or one of their heaviest terms.
+SHORTLIST, SHORTLIST_MIN = 3, 0.1  # The judge sees only the nearest by equation 9.
+KINSHIP_MIN = 0.02
+MERGE_EXTRA = 0.0
 
 
 class Neighbour(NamedTuple):
@@ -22,7 +22,7 @@ class Neighbour(NamedTuple):
 
 
 class Assignment(NamedTuple):
-    verdict: str
+    verdict: str  # dropped, new, joined or repeat
     event_id: str | None = None
     nearest: tuple[Neighbour, ...] = ()
     novelty: float | None = None
@@ -36,13 +36,13 @@ class LiveEvents:
         self.events: dict[str, Event] = {}
         self.changed: dict[str, Event] = {}  # Archived ones too, until the caller has stored them.
         self._grown: dict[str, Event] = {}
+        self._cues: dict[str, set[str]] = {}
         self._by_cue: dict[str, set[str]] = defaultdict(set)
-        self._cues: dict[str, list[str]] = {}
         for event in events:
             self._file(event)
 
     def assign(self, profile: Event, may_found: bool) -> Assignment:
-        nearest = self._nearest(profile, "assignment")
+        nearest = self._nearest(profile)
         if not nearest or nearest[0].similarity < self.settings.s_min:
             if not may_found:
                 return Assignment("dropped", None, nearest)
@@ -51,21 +51,21 @@ class LiveEvents:
             return Assignment("new", profile.id, nearest)
         event = self.changed[nearest[0].event.id] = nearest[0].event
         novelty = measures.novelty(profile.members[0].documents, (member.documents for member in event.members))
-        is_novel = novelty >= self.settings.v_min
-        if is_novel or not profile.queries.keys() <= event.queries.keys():
-            self._grown[event.id] = event
+        is_novel, is_new_query = novelty >= self.settings.v_min, not profile.queries.keys() <= event.queries.keys()
         event.add_sightings(profile)
         if is_novel:
             event.add_members(profile, self.settings.window_days * PER_DAY)
-        self._file(event)
+        if is_novel or is_new_query:
+            self._file(event)
+            self._grown[event.id] = event
         return Assignment("joined" if is_novel else "repeat", event.id, nearest, novelty)
 
     def merge(self) -> None:
         """Merge events that have grown alike, which one pass of assignment cannot repair. The older id survives."""
         grown, self._grown = self._grown, {}
         for event in grown.values() if self.settings.learned else ():
-            nearest = self._nearest(event, "merge") if event.id in self.events else ()
-            if nearest and nearest[0].similarity >= MERGE_MIN:
+            nearest = self._nearest(event) if event.id in self.events else ()
+            if nearest and nearest[0].similarity >= self.settings.s_min + MERGE_EXTRA:
                 older, newer = sorted((event, nearest[0].event), key=_seniority)
                 self._unfile(newer)
                 self.changed.pop(newer.id, None)
@@ -79,28 +79,35 @@ class LiveEvents:
         for event in [event for event in self.events.values() if closing_slot(event, self.settings) <= slot]:
             self._unfile(event)
 
-    def _nearest(self, one: Event, judge: str) -> tuple[Neighbour, ...]:
+    def same(self, newer: Event, event: Event) -> float:
+        """The chance that two are one happening."""
+        features = similarity.features(newer, event)
+        if newer.last - event.first > 2 * PER_DAY and features["kinship"] ** 2 < KINSHIP_MIN:
+            return 0.0
+        return judges.chance("same", features)
+
+    def _nearest(self, one: Event) -> tuple[Neighbour, ...]:
         ids = set().union(*(self._by_cue.get(cue, ()) for cue in _cues(one))) - {one.id}
         found = _best(Neighbour(similarity.similarity(one, self.events[id]), self.events[id]) for id in ids)
-        if self.settings.learned:
-            found = _best(
-                Neighbour(float(model.chance(judge, similarity.features(*_pair(one, other, judge)))), other)
-                for alike, other in found
-                if alike >= FLOOR
-            )
-        return found
+        if not self.settings.learned:
+            return found
+        is_profile = one.id not in self.events
+        return _best(
+            Neighbour(self.same(one, other) if is_profile or other.first < one.first else self.same(other, one), other)
+            for alike, other in found
+            if alike >= SHORTLIST_MIN
+        )
 
     def _file(self, event: Event) -> None:
-        if event.id in self.events:
-            self._unfile(event)
-        self.events[event.id], self._cues[event.id] = event, _cues(event)
-        for cue in self._cues[event.id]:
-            self._by_cue[cue].add(event.id)
+        old, new = self._cues.get(event.id, set()), _cues(event)
+        self.events[event.id], self._cues[event.id] = event, new
+        for cue in old ^ new:
+            self._by_cue[cue] ^= {event.id}
 
     def _unfile(self, event: Event) -> None:
         del self.events[event.id]
         for cue in self._cues.pop(event.id):
-            self._by_cue[cue].discard(event.id)
+            self._by_cue[cue].remove(event.id)
 
 
 def closing_slot(event: Event, settings: NewsSettings) -> int:
@@ -108,12 +115,8 @@ def closing_slot(event: Event, settings: NewsSettings) -> int:
     return min(event.last + settings.archive_days * PER_DAY, event.first + settings.max_days * PER_DAY)
 
 
-def _pair(one, other, judge):
-    return (one, other) if judge == "assignment" else sorted((one, other), key=lambda e: (len(e.documents), e.id))
-
-
-def _cues(event: Event) -> list[str]:
-    return [*islice(event.centroid, CUE_TERMS), *event.queries]
+def _cues(event: Event) -> set[str]:
+    return {*islice(event.centroid, CUE_TERMS), *event.queries}
 
 
 def _seniority(event: Event) -> tuple[int, str]:
@@ -121,4 +124,4 @@ def _seniority(event: Event) -> tuple[int, str]:
 
 
 def _best(neighbours: Iterable[Neighbour]) -> tuple[Neighbour, ...]:
-    return tuple(sorted(neighbours, key=lambda near: (-near.similarity, near.event.first, near.event.id))[:JUDGED])
+    return tuple(sorted(neighbours, key=lambda near: (-near.similarity, near.event.first, near.event.id))[:SHORTLIST])

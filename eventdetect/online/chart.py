@@ -28,11 +28,11 @@ class Chart:
                 slots.append(sighting.slot)
                 self.by_slot[sighting.slot].append(sighting)
 
-    def history(self, sighting: Sighting, lookback: int) -> tuple[int, int]:
-        """Hours since the query's present run began, and how often it was seen before. A day's absence ends a run."""
+    def trending_hours(self, sighting: Sighting, lookback: int) -> int:
+        """How long ago the query's present run on the chart began. A day's absence ends a run."""
         slots = self._slots[sighting.key]
         oldest = bisect_right(slots, sighting.slot - lookback)
         first = bisect_right(slots, sighting.slot) - 1
         while first > oldest and slots[first] - slots[first - 1] <= PER_DAY:
             first -= 1
-        return (sighting.slot - slots[first]) * HOURS, first - oldest
+        return (sighting.slot - slots[first]) * HOURS

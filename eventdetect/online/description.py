@@ -8,7 +8,7 @@ from eventdetect.online.events import Event, Interest
 from eventdetect.slots import PER_DAY
 
 KEYWORDS = 10
-LISTED_MIN = 0.5
+LISTED_MIN = 0.4  # The mean relevance from which a document is listed.
 HALF_STRENGTH = 15
 
 
@@ -30,7 +30,7 @@ def describe(event: Event) -> Description:
     sightings = sum(interest.sightings for interest in event.queries.values())
     size = sqrt(sum(event.timeline.values()) * sum(not is_copy for _, _, is_copy in documents))
     return Description(
-        queries=sorted(event.queries.items(), key=lambda item: (-item[1].weight, item[0])),
+        queries=sorted(event.queries.items(), key=lambda item: (-_aptness(item[1], event), item[0])),
         keywords=[(event.spellings[term], weight) for term, weight in islice(event.centroid.items(), KEYWORDS)],
         documents=documents,
         peak=max(sorted(event.timeline), key=event.timeline.__getitem__),
@@ -41,10 +41,16 @@ def describe(event: Event) -> Description:
     )
 
 
+def _aptness(interest: Interest, event: Event) -> float:
+    """The best query is much searched and says much of what the reports say: "Turkey earthquake", not "Turkey"."""
+    return sqrt(interest.weight) * sum(event.centroid.get(term, 0) for term in interest.terms)
+
+
 def _documents(event: Event) -> list[tuple[int, float, bool]]:
     relevance = {id: document.relevance / document.profiles for id, document in event.documents.items()}
     least = min(LISTED_MIN, max(relevance.values()))
     listed = sorted((id for id in relevance if relevance[id] >= least), key=lambda id: (event.documents[id].hour, id))
     originals = {event.documents[id].headline: id for id in reversed(listed)}
-    rows = [(id, relevance[id], originals[event.documents[id].headline] != id) for id in listed]
+    best = max(event.documents[id].fit for id in listed) or 1
+    rows = [(id, event.documents[id].fit / best, originals[event.documents[id].headline] != id) for id in listed]
     return sorted(rows, key=lambda row: (row[2], -row[1]))

@@ -4,61 +4,59 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eventdetect.online import core, measures, model
-from eventdetect.online.arrays import Floats
+from eventdetect.online import core, judges, measures
+from eventdetect.online.arrays import Floats, Groups
 from eventdetect.online.profiles import Profiles
 from eventdetect.settings.news import NewsSettings
-
-CORE_MIN = 0.5
 
 
 @dataclass(frozen=True, slots=True)
 class Judgement:
     """Of all the profiles of a slot."""
 
-    relevance: Floats  # Of each row.
+    relevance: Floats  # Of each row: the chance that it tells the story.
     weights: Floats  # Of each row in its centroid.
     cohesiveness: Floats
-    span_hours: Floats
-    confidence: Floats | None
+    confidence: Floats | None  # The chance that there is a story.
 
 
 def judge(profiles: Profiles, settings: NewsSettings) -> Judgement:
-    span = measures.time_span(profiles)
     if not settings.learned:
         alike = np.ones(len(profiles.documents))
-        return Judgement(alike, alike, measures.cohesiveness(profiles), span, None)
+        return Judgement(alike, alike, measures.cohesiveness(profiles), None)
     rows = core.features(profiles)
-    relevance = model.chance("core", rows)
-    described = features(profiles, rows, relevance)
-    return Judgement(relevance, relevance**2, described["cohesiveness"] ** 2, span, model.chance("filter", described))
+    relevance = judges.chances("core", rows)
+    return Judgement(
+        relevance,
+        relevance * np.exp(-profiles.days_old),
+        measures.corrected_cohesiveness(profiles, relevance),
+        judges.chances("filter", features(profiles, rows, relevance)) * (profiles.rows.sizes > 0),
+    )
 
 
 def features(profiles: Profiles, rows: dict[str, Floats], relevance: Floats) -> dict[str, Floats]:
-    group = profiles.rows
-    averaged = ("phrase", "in_title", "lower_case", "own_share", "before_trend", "after_trend", "age", "nearest")
-    return {name: group.mean(rows[name], relevance) for name in averaged} | {
-        "cohesiveness": np.sqrt(measures.corrected_cohesiveness(profiles, relevance)),
-        "best_pair": group.max(rows["nearest"]),
-        "relevance": group.mean(relevance),
-        "best_relevance": group.max(relevance),
-        "core": np.log1p(group.sum(relevance)),
-        "size": np.log1p(group.sizes),
-        "burst": group.max(rows["burst"]),
+    """What the `filter` judge sees of each profile, given the features and relevance of its rows."""
+    index, profile = profiles.index, profiles.rows
+    # How reports write the query tells "Celtic" from "Celtics", and "Jets" from "jets".
+    asked = np.flatnonzero(profiles.is_asked[profiles.cell_of_word])
+    row, spellings = profiles.words.of[asked], profiles.word_spellings[asked]
+    mentions = Groups(profile.of[row], profile.count)
+    as_typed = [
+        spelling.casefold() in profiles.queries[number].spellings
+        for spelling, number in zip(index.spellings[spellings], mentions.of.tolist(), strict=True)
+    ]
+    _, firsts = np.unique(profile.of << 32 | index.outlets[profiles.documents], return_index=True)
+    return {
+        "relevance": profile.mean(relevance),
+        "best_relevance": profile.max(relevance),
+        "titles": np.log1p(profile.sum(relevance * rows["in_title"] ** 2)),
+        "query_share": profile.mean(rows["query_share"], relevance),
+        "respelled": mentions.mean(~np.array(as_typed, bool), relevance[row]),
+        "lower_case": mentions.mean(index.lower_case[spellings], relevance[row]),
+        "burst": profiles.burst,
         "usual": np.log1p(profiles.usual),
-        "one_word": group.max(rows["one_word"]),
-        "contest": group.max(rows["contest"]),
-        "freshest": group.min(rows["age"]),
-        "closest": group.min(rows["before_trend"] + rows["after_trend"]),
-        "trending": np.log1p(profiles.trending_hours / 24),
-        "regular": np.log1p(profiles.earlier_sightings),
+        "days_trending": np.log1p(profiles.trending_hours.clip(max=72) / 24),
+        "best_support": profile.max(rows["support"]),
+        "best_pair": profile.max(rows["nearest"]),
+        "outlets": np.log1p(Groups(profile.of[firsts], profile.count).sizes),
     }
-
-
-def objection(core: int, cohesiveness: float, span_hours: float, settings: NewsSettings) -> str | None:
-    """The first threshold that a profile fails, if any."""
-    if core < settings.min_documents:
-        return "too few documents"
-    if cohesiveness < settings.h_min:
-        return "cohesiveness"
-    return "time span" if span_hours > settings.t_max_hours else None

@@ -5,18 +5,17 @@ from collections.abc import Collection
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from xxhash import xxh3_64_intdigest
 
-from eventdetect.online.arrays import Floats, Ints, ranges
+from eventdetect.online.arrays import Flags, Floats, Ints, ranges
 from eventdetect.text import Analyser
 
 MAX_WORDS = 120  # Some feeds put the whole article in the snippet. Its opening says what it is about.
 _NOTHING = np.empty(0, np.int32)
 
 
-def analyse(documents: pa.Table, analyser: Analyser, own_domains: Collection[str] = ()) -> pa.Table:
+def analyse(documents: pa.Table, analyser: Analyser) -> pa.Table:
     """Replace the text of documents (id, slot, published, outlet, title, snippet) by what the index needs of it."""
     count = documents.num_rows
     texts = pa.chunked_array([*documents["title"].chunks, *documents["snippet"].chunks], pa.string())
@@ -26,22 +25,26 @@ def analyse(documents: pa.Table, analyser: Analyser, own_domains: Collection[str
     starts, lengths = starts[:-1].reshape(2, count), np.diff(starts).reshape(2, count).clip(max=MAX_WORDS)
     offsets = np.concatenate([[0], np.cumsum(lengths.sum(axis=0))]).astype(np.int32)
     joined = pa.ListArray.from_arrays(offsets, words.values.take(ranges(starts.T.ravel(), lengths.T.ravel())))
-    outlets = documents["outlet"].combine_chunks().dictionary_encode()
-    endings = tuple(f".{domain.lower().removeprefix('www.')}" for domain in own_domains)
-    own = np.array([f".{outlet.lower()}".endswith(endings) for outlet in outlets.dictionary.to_pylist()], bool)
     kept = {name: documents[name] for name in ("id", "slot", "published")}
-    return pa.table(kept | {"own": own[outlets.indices.to_numpy()], "title_length": lengths[0], "words": joined})
+    return pa.table(
+        kept | {"outlet": documents["outlet"].dictionary_encode(), "title_length": lengths[0], "words": joined}
+    )
 
 
 class Index:
     """Analysed documents in order of slot. It may hold later slots too; `move_to` says what may be seen."""
 
-    def __init__(self, documents: pa.Table, analyser: Analyser) -> None:
+    def __init__(self, documents: pa.Table, analyser: Analyser, own_domains: Collection[str] = ()) -> None:
         self.ids: Ints = documents["id"].to_numpy()
         self.slots: Ints = documents["slot"].to_numpy()
         self.hours: Floats = documents["published"].to_numpy() / 3600
-        self.own: NDArray[np.bool_] = documents["own"].to_numpy()
         self.title_lengths: Ints = documents["title_length"].to_numpy()
+
+        outlets = documents["outlet"].combine_chunks()
+        self.outlets: Ints = outlets.indices.to_numpy()
+        endings = tuple(f".{domain.lower().removeprefix('www.')}" for domain in own_domains)
+        is_own = [f".{outlet.lower()}".endswith(endings) for outlet in outlets.dictionary.to_pylist()]
+        self.is_own: Flags = np.array(is_own, bool)[self.outlets]
 
         words = documents["words"].combine_chunks()
         self.offsets: Ints = words.offsets.to_numpy() - words.offsets[0].as_py()
@@ -49,7 +52,7 @@ class Index:
         self.words: Ints = spellings.indices.to_numpy()
         self.spellings = spellings.dictionary.to_numpy(zero_copy_only=False)
         initials = pc.utf8_slice_codeunits(spellings.dictionary, 0, 1)
-        self.lower_case: NDArray[np.bool_] = pc.utf8_is_lower(initials).to_numpy(zero_copy_only=False)
+        self.lower_case: Flags = pc.utf8_is_lower(initials).to_numpy(zero_copy_only=False)
 
         # Terms are numbered alphabetically, so sums and ties come out the same whatever else the index holds.
         stems = analyser.stems(spellings.dictionary)

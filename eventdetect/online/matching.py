@@ -8,7 +8,6 @@ from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
 from eventdetect.online.arrays import Ints
 from eventdetect.online.index import Index
@@ -28,6 +27,7 @@ class Query:
 
     terms: tuple[str, ...]  # Those that a match must hold.
     own_terms: Ints  # Every term of the index that spells the query, or a part of it.
+    spellings: frozenset[str]  # Its words as typed.
     is_contest: bool  # "A vs B"
     documents: Ints
     since: Ints  # The slot from which each is a match.
@@ -57,6 +57,7 @@ def match(keys: Collection[str], hits: Hits, index: Index, analyser: Analyser) -
         queries[key] = Query(
             tuple(dict.fromkeys(stems[word] for word in required)),
             np.array(index.known({stems[spelling] for spelling in _spellings(query)}), int),
+            frozenset(_spellings(query)),
             any(_VERSUS.fullmatch(word) for word in query[1:-1]),
             *_newest_first(local, returned, index),
         )
@@ -86,7 +87,6 @@ def _newest_first(local: Ints, returned: list[tuple[int, int]], index: Index) ->
         documents = np.union1d(local, rows)
         hit_since = np.full(len(documents), never)
         np.minimum.at(hit_since, np.searchsorted(documents, rows), slots)
-        is_local: NDArray[np.bool_] = np.isin(documents, local)
-        since = np.where(is_local, index.slots[documents], hit_since)
+        since = np.where(np.isin(documents, local), index.slots[documents], hit_since)
     order = np.lexsort((index.ids[documents], -index.hours[documents]))
     return documents[order], since[order], hit_since[order]

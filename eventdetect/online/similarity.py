@@ -18,57 +18,35 @@ def similarity(newer: Event, event: Event) -> float:
     return content_similarity(newer.centroid, event.centroid) + query_similarity(newer, event)
 
 
-def features(newer: Event, event: Event) -> dict[str, float]:
-    ours, theirs = newer.centroid, event.centroid
-    cosine = content_similarity(ours, theirs)
-    asked = {term for one in (newer, event) for interest in one.queries.values() for term in interest.terms}
-    own = {term: ours[term] for term in sorted(asked) if term in ours}
-    their_own = {term: theirs[term] for term in sorted(asked) if term in theirs}
-    rest = (1.001 - content_similarity(own, own)) * (1.001 - content_similarity(their_own, their_own))
+def kinship(newer: Event, event: Event) -> float:
+    """What the newer has in common with the event's first day, apart from the words of its own queries.
 
-    shared = total = 0.0
-    for id, document in newer.documents.items():
-        relevance = document.relevance / document.profiles
-        total += relevance
-        if known := event.documents.get(id):
-            shared += min(relevance, known.relevance / known.profiles)
-    their_total = sum(d.relevance / d.profiles for d in event.documents.values())
-    qsim = query_similarity(newer, event)
-    named, naming = _named(newer, event), _named(event, newer)
-    a = {t for i in newer.queries.values() for t in i.terms}
-    b = {t for i in event.queries.values() for t in i.terms}
-    drift = (newer.members[-1].hour - event.members[-1].hour) / 24
+    A query that stays on the chart keeps those words, and drags a centroid along, whatever the story is by now.
+    """
+    asked = {term for interest in newer.queries.values() for term in interest.terms}
+    origin = event.origin
+    return sum(
+        [weight * origin[term] for term, weight in newer.centroid.items() if term in origin and term not in asked]
+    )
+
+
+def features(newer: Event, event: Event) -> dict[str, float]:
+    """What the `same` judge sees."""
+    cosine, qsim = content_similarity(newer.centroid, event.centroid), query_similarity(newer, event)
+    shared = len(newer.members[-1].documents & event.documents.keys()) / len(newer.members[-1].documents)
     return {
         "cosine": cosine,
-        "sqrt_cosine": sqrt(cosine),
-        "rest_cosine": sqrt(max(cosine - content_similarity(own, their_own), 0) / sqrt(rest)),
-        "shared": shared / total,
-        "shared_back": shared / their_total,
-        "any_shared": min(shared, 1),
+        "root_cosine": sqrt(cosine),
+        "kinship": sqrt(kinship(newer, event)),
+        "shared": shared,
         "qsim": qsim,
-        "named": named,
-        "naming": naming,
-        "mutual": min(named, naming),
-        "overlap": len(a & b) / max(min(len(a), len(b)), 1),
+        # These three tell a team's next match from its last.
+        "contests": 0 if qsim else sum(any(q.is_contest for q in one.queries.values()) for one in (newer, event)),
+        "days_between_reports": log1p(abs(newer.members[-1].hour - event.members[-1].hour) / 24),
+        "days_between_starts": log1p(abs(newer.first - event.first) / PER_DAY),
         "gap": log1p(max(newer.first - event.last - 1, 0) / PER_DAY),
-        "drift": log1p(abs(drift)),
-        "age": log1p(abs(newer.first - event.first) / PER_DAY),
-        "size": log(len(event.queries)),
-        "own_size": log1p(total),
-        "their_size": log1p(their_total),
+        "their_queries": log(len(event.queries)),  # A big story draws small satellites.
+        "documents": log(len(newer.documents)),
         "confidence": newer.confidence,
-        "their_confidence": event.confidence,
+        "is_event": len(newer.timeline) > 1,
     }
-
-
-def _named(one: Event, other: Event) -> float:
-    """How much the other's documents speak of what people asked for in the one."""
-    top = next(iter(other.centroid.values()), 1)
-    total = sum(i.weight for i in one.queries.values())
-    return (
-        sum(
-            i.weight * sqrt(min((other.centroid.get(term, 0) for term in i.terms), default=0) / top)
-            for i in one.queries.values()
-        )
-        / total
-    )

@@ -1,0 +1,27 @@
+"""The news benchmark in ../shared: its files, its labels and its scorer."""
+
+import importlib.util
+from pathlib import Path
+from types import ModuleType
+
+from eventdetect.jobs import importing
+from eventdetect.workspace import Stream
+
+SHARED = Path(__file__).parents[2] / "shared"
+DOCUMENTS = sorted(SHARED.glob("data/news/documents-*.jsonl.gz"))
+QUERIES = [SHARED / f"data/news/queries-{chart}.csv.gz" for chart in ("US", "GB")]
+LABELS = sorted(SHARED.glob("data/news/labels/*.jsonl"))
+
+
+def scorer() -> ModuleType:
+    if not LABELS:
+        raise SystemExit("skipped: needs the real data in ../shared")
+    spec = importlib.util.spec_from_file_location("score_news", SHARED / "score/score_news.py")
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def load(stream: Stream) -> None:
+    importing.import_documents(stream, DOCUMENTS)
+    importing.import_queries(stream, QUERIES)

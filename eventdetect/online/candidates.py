@@ -1,0 +1,102 @@
+"""From a slot's arrays to one record for each sighting: its measures and, if it passes, an event of its own."""
+
+from dataclasses import dataclass
+from math import log2
+
+import numpy as np
+
+from eventdetect.ids import event_id
+from eventdetect.online import identification, measures
+from eventdetect.online.chart import Sighting
+from eventdetect.online.events import CENTROID_TERMS, Document, Event, Interest, Member, unit
+from eventdetect.online.profiles import Profiles
+from eventdetect.settings.news import NewsSettings
+
+CORE_MIN = 0.5  # The relevance from which a document counts as part of the core.
+JOIN_MIN = 0.05  # A profile that is too doubtful to found an event may still join one, down to this confidence.
+UNRANKED = 10
+
+
+@dataclass(slots=True)
+class Candidate:
+    sighting: Sighting
+    matches: int
+    own_matches: int
+    usual_matches: float
+    core: int
+    cohesiveness: float
+    span_hours: float
+    confidence: float | None
+    profile: Event | None = None
+
+    def objection(self, settings: NewsSettings) -> str | None:
+        """Why it may not found an event."""
+        if self.core < settings.min_documents:
+            return "too few documents"
+        if self.cohesiveness < settings.h_min:
+            return "cohesiveness"
+        if self.span_hours > settings.t_max_hours:
+            return "time span"
+        return "confidence" if self.confidence is not None and self.confidence < settings.confidence_min else None
+
+    def may_join(self, settings: NewsSettings) -> bool:
+        if self.confidence is None:
+            return not self.objection(settings)
+        return self.core > 0 and self.confidence >= JOIN_MIN and self.cohesiveness >= settings.h_min
+
+
+def candidates(stream: str, profiles: Profiles, settings: NewsSettings) -> list[Candidate]:
+    index, rows, matches, slot = profiles.index, profiles.rows, profiles.matches, profiles.slot
+    judged = identification.judge(profiles, settings)
+    found = list(
+        map(
+            Candidate,
+            profiles.sightings,
+            matches.sizes.tolist(),
+            matches.count_where(index.is_own[profiles.match_documents]),
+            profiles.usual.tolist(),
+            rows.count_where(judged.relevance >= CORE_MIN),
+            judged.cohesiveness.tolist(),
+            measures.time_span(profiles).tolist(),
+            [None] * rows.count if judged.confidence is None else judged.confidence.tolist(),
+        )
+    )
+    centroids, spellings = profiles.centroids(judged.weights), profiles.cell_spellings()
+    hours = rows.mean(index.hours[profiles.documents], judged.weights).tolist()
+    weights = [1 / log2(1 + max(sighting.rank or UNRANKED, 1)) for sighting in profiles.sightings]
+    fit = judged.relevance * (profiles.vectors @ centroids) * np.array(weights)[rows.of]
+    ids = index.ids[profiles.match_documents].tolist()
+    documents = list(
+        map(
+            Document,
+            index.headlines[profiles.match_documents].tolist(),
+            index.hours[profiles.match_documents].tolist(),
+            judged.relevance[profiles.row_of_match].tolist(),
+            fit[profiles.row_of_match].tolist(),
+        )
+    )
+    for number, (candidate, cells, held) in enumerate(
+        zip(found, profiles.cells.slices(), matches.slices(), strict=True)
+    ):
+        if not candidate.may_join(settings):
+            continue
+        sighting, query, weight = candidate.sighting, profiles.queries[number], weights[number]
+        heaviest = cells.start + np.argsort(-centroids[cells], kind="stable")[:CENTROID_TERMS]
+        terms = index.vocabulary[profiles.terms[heaviest]].tolist()
+        centroid = dict(zip(terms, centroids[heaviest].tolist(), strict=True))
+        direction = unit(centroid)
+        candidate.profile = Event(
+            id=event_id(stream, str(slot), sighting.key),
+            first=slot,
+            last=slot,
+            members=[Member(slot, centroid, frozenset(ids[held]), hours[number])],
+            total=dict(centroid),
+            centroid=direction,
+            origin=direction,
+            spellings=dict(zip(terms, index.spellings[spellings[heaviest]].tolist(), strict=True)),
+            queries={sighting.key: Interest(sighting.query, query.terms, query.is_contest, slot, slot, 1, weight)},
+            documents=dict(zip(ids[held], documents[held], strict=True)),
+            timeline={slot: weight},
+            confidence=candidate.confidence or 1.0,
+        )
+    return found

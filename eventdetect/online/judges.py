@@ -1,0 +1,29 @@
+"""The default's three judges, `core`, `filter` and `same`: logistic regressions kept as plain numbers.
+
+`benchmarks/fit.py` writes `judges.json`.
+"""
+
+import json
+import math
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+
+from eventdetect.online.arrays import Floats
+
+FILE = Path(__file__).with_suffix(".json")
+WEIGHTS: dict[str, dict[str, float]] = json.loads(FILE.read_text(encoding="utf-8"))
+
+
+def chance(judge: str, features: Mapping[str, float]) -> float:
+    return 0.5 + 0.5 * math.tanh(_logit(judge, features) / 2)
+
+
+def chances(judge: str, features: Mapping[str, Floats]) -> Floats:
+    return 0.5 + 0.5 * np.tanh(_logit(judge, features) / 2)
+
+
+def _logit(judge, features):
+    weights = WEIGHTS[judge]
+    return sum([weights.get(name, 0) * value for name, value in features.items()], weights["bias"])
