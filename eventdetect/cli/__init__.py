@@ -22,4 +22,14 @@ def main() -> None:
     try:
         app(prog_name="eventdetect")
     except EventDetectError as error:
-        sys.exit(f"eventdetect: {error}")
+        _fail(str(error))
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error))
+    except MemoryError:
+        _fail("out of memory")
+
+
+def _fail(message: str) -> None:
+    from eventdetect.formats import plain
+
+    sys.exit(f"eventdetect: {plain(message)}")

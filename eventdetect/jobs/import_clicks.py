@@ -89,9 +89,10 @@ def _import(
     key, whole, folder = hash_key(stream), _as_one(log), stream.home / KIND / stream.name
     with stream.database.read() as connection:
         earlier = whole.earlier_options(connection, stream, KIND)
-    if earlier and given in (None, earlier):
+        paths = click_files.paths_of(connection, stream.name, whole.digest)
+    if earlier and given in (None, earlier) and all((stream.home / path).exists() for path in paths):
         return ImportedClicks(known_files=len(log))
-    options = given or _usual_options(stream, whole)
+    options = given or earlier or _usual_options(stream, whole)
     name = xxh3_128_hexdigest(f"{whole.digest} {describe(options)}".encode() + key)
     skipped = 0
 
@@ -124,8 +125,8 @@ def _import(
         for part in log:
             part.enter(connection, stream, KIND, options, 0)
         whole.enter(connection, stream, KIND, options, rows + skipped + aside.count, aside.count)
-        replaced = click_files.replace_months(connection, stream.name, whole.digest, months)
-    for old in replaced:
+        click_files.replace_months(connection, stream.name, whole.digest, months)
+    for old in paths - {month["path"] for month in months}:
         (stream.home / old).unlink(missing_ok=True)
     return ImportedClicks(len(log), 0, rows, skipped, aside.count, reports)
 

@@ -36,9 +36,11 @@ def enter(connection: sa.Connection, **entry: Any) -> None:
     upsert(connection, imported_files, [entry])
 
 
-def replace_months(connection: sa.Connection, stream: str, digest: str, months: list[dict[str, Any]]) -> set[str]:
-    """Name the Parquet files of an imported file, and return the paths that are no longer named."""
-    before = click_files.delete().where(click_files.c.stream == stream, click_files.c.digest == digest)
-    paths = set(connection.scalars(before.returning(click_files.c.path)))
+def paths_of(connection: sa.Connection, stream: str, digest: str) -> set[str]:
+    return set(connection.scalars(sa.select(click_files.c.path).filter_by(stream=stream, digest=digest)))
+
+
+def replace_months(connection: sa.Connection, stream: str, digest: str, months: list[dict[str, Any]]) -> None:
+    """Name the Parquet files of an imported file."""
+    connection.execute(click_files.delete().filter_by(stream=stream, digest=digest))
     upsert(connection, click_files, [{"stream": stream, "digest": digest, **month} for month in months])
-    return paths - {month["path"] for month in months}

@@ -1,6 +1,9 @@
 """Connections, transactions and locks, on Postgres and SQLite."""
 
-from collections.abc import Iterator
+import logging
+import sqlite3
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -11,7 +14,8 @@ import sqlalchemy as sa
 from eventdetect.errors import EventDetectError
 from eventdetect.store import migrations
 
-SQLITE_WAIT_SECONDS = 3600  # SQLite has one writer at a time, and a rebuild of history is one transaction.
+QUIET_WAIT_SECONDS = 3
+URL_FORM = "the database URL should look like postgresql://user:password@host/name, with any @ in the password as %40"
 
 
 class Database:
@@ -28,39 +32,88 @@ class Database:
     @contextmanager
     def read(self) -> Iterator[sa.Connection]:
         """One snapshot: every statement sees the same committed state."""
-        with self.engine.begin() as connection:
+        with self._transaction() as connection:
             sqlite = connection.dialect.name == "sqlite"
             connection.exec_driver_sql("BEGIN" if sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
             yield connection
 
     @contextmanager
     def write(self, lock: str | None = None) -> Iterator[sa.Connection]:
-        """All or nothing. Transactions that name the same lock run one after the other."""
-        with self.engine.begin() as connection:
+        """All or nothing. Transactions that name the same lock run one after the other; on SQLite, all do."""
+        with self._transaction() as connection:
             if connection.dialect.name == "sqlite":
-                connection.exec_driver_sql("BEGIN IMMEDIATE")
+                _wait_for(lambda: _try_sqlite(connection.connection, "BEGIN IMMEDIATE"))
             elif lock:
-                connection.execute(sa.select(sa.func.pg_advisory_xact_lock(crc32(f"eventdetect {lock}".encode()))))
+                take = sa.select(sa.func.pg_try_advisory_xact_lock(crc32(f"eventdetect {lock}".encode())))
+                _wait_for(lambda: connection.scalar(take))
             yield connection
+
+    @contextmanager
+    def _transaction(self) -> Iterator[sa.Connection]:
+        try:
+            with self.engine.begin() as connection:
+                yield connection
+        except (sa.exc.DBAPIError, self.engine.dialect.loaded_dbapi.Error) as error:
+            # Only the first line: the others quote rows, and errors end up in logs.
+            cause = str(getattr(error, "orig", error)).strip().partition("\n")[0]
+            failure = EventDetectError(f"the database {_name(self.engine.url)} failed: {cause}")
+            raise failure.with_traceback(error.__traceback__) from None
+
+
+def _name(url: sa.URL) -> str:
+    return f"{url.database or ''} on {url.host}" if url.host else url.database or ""
+
+
+def _wait_for(try_lock: Callable[[], object]) -> None:
+    """The drivers could wait themselves, but would not hear Ctrl-C. A rebuild of history may hold a lock for long."""
+    notice_at = time.monotonic() + QUIET_WAIT_SECONDS
+    while not try_lock():
+        if time.monotonic() > notice_at:
+            logging.getLogger(__name__).warning("Waiting for another process to finish writing to the database.")
+            notice_at = float("inf")
+        time.sleep(0.02)
 
 
 def _engine(location: str | Path) -> sa.Engine:
     try:
         url = sa.URL.create("sqlite", database=str(location)) if isinstance(location, Path) else sa.make_url(location)
     except (sa.exc.ArgumentError, ValueError):
-        raise EventDetectError("the database URL should look like postgresql://user:password@host/name") from None
+        raise EventDetectError(URL_FORM) from None
     backend = url.get_backend_name()
-    # Parameters are hidden because they hold users' queries, and errors end up in logs.
-    if backend in ("postgres", "postgresql"):
-        return sa.create_engine(url.set(drivername="postgresql+psycopg2"), pool_pre_ping=True, hide_parameters=True)
-    if backend != "sqlite":
+    if backend == "sqlite":
+        # The driver's own transactions leave out reads and DDL, so they are turned off and begun by hand.
+        engine = sa.create_engine(url, connect_args={"isolation_level": None}, hide_parameters=True)
+        sa.event.listen(engine, "connect", _configure_sqlite)
+        return engine
+    if backend not in ("postgres", "postgresql"):
         raise EventDetectError(f"the database must be Postgres or SQLite, not {backend}")
-    # The driver's own transactions leave out reads and DDL, so they are turned off and begun by hand.
-    options = {"timeout": SQLITE_WAIT_SECONDS, "isolation_level": None}
-    engine = sa.create_engine(url, connect_args=options, hide_parameters=True)
-    sa.event.listen(engine, "connect", _configure_sqlite)
-    return engine
+    if "@" in _name(url):  # Part of the password has been taken for the host, and messages would show it.
+        raise EventDetectError(URL_FORM)
+    patience = {"connect_timeout": "10", "keepalives_idle": "60", "keepalives_interval": "10"}
+    return sa.create_engine(
+        url.set(drivername="postgresql+psycopg2", query={**patience, **url.query}),
+        isolation_level="READ COMMITTED",  # Whatever the server's default: a writer must see what it waited for.
+        client_encoding="utf8",
+        pool_pre_ping=True,
+        hide_parameters=True,
+    )
 
 
 def _configure_sqlite(connection: Any, _: object) -> None:
-    connection.executescript("PRAGMA journal_mode = WAL; PRAGMA cache_size = -65536")
+    _wait_for(lambda: _try_sqlite(connection, "PRAGMA journal_mode = WAL"))
+    connection.executescript("PRAGMA cache_size = -65536; PRAGMA journal_size_limit = 67108864")
+
+
+def _try_sqlite(connection: Any, statement: str) -> bool:
+    """Run a statement, unless another process holds the lock that it needs."""
+    cursor = connection.cursor()
+    cursor.execute("PRAGMA busy_timeout = 100")
+    try:
+        cursor.execute(statement).fetchall()
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorname.startswith("SQLITE_BUSY"):
+            return False
+        raise
+    finally:
+        cursor.execute("PRAGMA busy_timeout = 60000").fetchall()  # Readers wait only while the log is being recovered.
+    return True

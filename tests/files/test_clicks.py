@@ -102,6 +102,14 @@ def test_other_options_replace_what_a_file_gave(local, tmp_path):
     assert len(list(local.home.rglob("*.parquet"))) == 1
 
 
+def test_importing_again_restores_a_lost_month(local, tmp_path):
+    import_clicks(local, [save(tmp_path / "log.txt", AOL)], ReadOptions(timezone="Asia/Tokyo"))
+    before = stored(local, "user", "time")
+    next(local.home.rglob("*.parquet")).unlink()
+    import_clicks(local, [tmp_path / "log.txt"])
+    assert stored(local, "user", "time") == before
+
+
 def test_a_few_unreadable_rows_are_set_aside_and_more_refuse_the_file(cli, local, tmp_path):
     good, bad = "7\tkites\t2006-04-01 09:00:00\t1\ta\n", "secret\tmy illness\tsecret\t1\ta\n"
     refused = cli("import", "clicks", save(tmp_path / "worse.txt", HEADER + good * 98 + bad * 2), fails=True)
