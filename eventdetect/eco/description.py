@@ -16,8 +16,7 @@ from eventdetect.settings.clicks import MIN_USERS
 from eventdetect.settings.stream import StreamSettings
 
 LONGEST_DAYS = 42
-HELD_SHARE = 0.9
-BUSY_SHARE = 0.1  # Of the peak.
+BUSY_SHARE = 0.1
 MARGIN_DAYS = 7
 SHOWN_PAIRS = 5
 UNMET_SHARE = 0.2
@@ -52,7 +51,7 @@ class Describer:
         provisional = bool(burst.days.stop >= seen[-2])
         length = days.stop - days.start
 
-        shown = wordings.shown()
+        shown = wordings.shown(label)
         rows = np.concatenate([query.rows for query in shown])
         actions, places = self.sessions.of(searches[rows])
         owners = np.repeat(np.arange(len(shown)), [len(query.rows) for query in shown])[places]
@@ -68,7 +67,7 @@ class Describer:
             month=window.date(peak).replace(day=1),
             days=length,
             length="day" if length <= 3 else "week" if length <= 14 else "month",
-            period=_period(votes, traffic, days),
+            period=_period(peak, days, seen),
             provisional=provisional,
             users=count,
             expected_users=round(usual, 1),
@@ -133,26 +132,17 @@ class Describer:
 
 
 def main_days(excess: Array, raised: slice) -> slice:
-    """The fewest days that hold most of the users above the baseline, and the busy days next to them. No thin tail."""
-    sums = np.concatenate([[0], np.cumsum(excess[raised])])
-    for length in range(1, min(len(sums) - 1, LONGEST_DAYS) + 1):
-        held = (sums[length:] - sums[:-length]).round(6)
-        if held.max() >= HELD_SHARE * sums[-1]:
-            break
-    start = raised.start + int(held.argmax())
-    stop, busy = start + length, excess > BUSY_SHARE * excess[raised].max()
-    while stop < min(raised.stop, start + LONGEST_DAYS) and busy[stop]:
-        stop += 1
-    while start > max(raised.start, stop - LONGEST_DAYS) and busy[start - 1]:
-        start -= 1
-    return slice(start, stop)
+    """The stretch that stands most above a tenth of the peak, so that a long, thin tail is not part of the event."""
+    sums = np.concatenate([[0], np.cumsum(excess[raised] - BUSY_SHARE * excess[raised].max())])
+    lengths = np.arange(len(sums)) - np.arange(len(sums))[:, None]
+    gains = np.where((lengths > 0) & (lengths <= LONGEST_DAYS), (sums - sums[:, None]).round(6), -np.inf)
+    start, stop = divmod(int(gains.argmax()), len(sums))
+    return slice(raised.start + start, raised.start + stop)
 
 
-def _period(votes: Array, traffic: Array, days: slice) -> str:
+def _period(peak: int, days: slice, seen: Array) -> str:
     """Before the log's period if it only fades from the first day, and after if it only grows up to the last."""
-    seen = np.flatnonzero(traffic)
-    inside = seen[(seen >= days.start) & (seen < days.stop)]
-    thirds = [votes[part].sum() / traffic[part].sum() for part in np.array_split(inside, min(len(inside), 3))]
-    if inside[0] == seen[0] and thirds[0] == max(thirds):
+    third = (days.stop - days.start) // 3
+    if days.start <= seen[0] and peak < days.start + third:
         return "before"
-    return "after" if inside[-1] >= seen[-2] and thirds[-1] == max(thirds) else "in"
+    return "after" if days.stop >= seen[-1] and peak >= days.stop - third else "in"

@@ -61,19 +61,23 @@ class Wordings:
 
         return min(self._phrases, key=merit).text if self._phrases else None
 
-    def shown(self) -> list[Shown]:
-        """Whole queries, then the longest phrases that speak for queries too rare to show."""
+    def shown(self, label: str) -> list[Shown]:
+        """Whole queries, then phrases that speak for the queries too rare to show. One word alone says too little."""
         whole = [query for query, users in self._users.items() if len(users) >= MIN_USERS]
         shown = [Shown(query, False, self._rows[query]) for query in whole[:SHOWN]]
         rare = self._users.keys() - whole
-        for phrase in sorted(
-            self._phrases,
-            key=lambda p: (-min(len(p.keywords), 2), -self._count(p.queries & rare), -len(p.text), p.text),
-        ):
+        rarest = {n: f" {text} " for n, text in enumerate(self._texts) if text not in self._users}
+        phrases = [p for p in self._phrases if (len(p.keywords) > 1 or p.text == label) and p.text not in whole]
+        phrases.sort(key=lambda p: (len(p.keywords) == 1, -self._count(p.queries & rare), -len(p.text), p.text))
+        for phrase in phrases:
             queries = phrase.queries & rare
-            if len(shown) < SHOWN and self._count(queries) >= MIN_USERS and phrase.text not in whole:
-                shown.append(Shown(phrase.text, True, np.concatenate([self._rows[query] for query in queries])))
+            if len(shown) < SHOWN and self._count(queries) >= MIN_USERS:
+                others = [n for n, text in rarest.items() if f" {phrase.text} " in text]
+                rows = [np.flatnonzero(np.isin(self._numbers, others)), *(self._rows[query] for query in queries)]
+                shown.append(Shown(phrase.text, True, np.concatenate(rows)))
                 rare -= queries
+                for n in others:
+                    del rarest[n]
         return shown
 
     def shares(self) -> dict[str, float]:

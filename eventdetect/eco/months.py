@@ -1,8 +1,10 @@
 """The loop over months. Each reads a window of its own; joining what they found depends on nothing else."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import date, timedelta
+from itertools import pairwise
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -15,6 +17,7 @@ from eventdetect.ids import event_id
 from eventdetect.progress import Progress, silent
 from eventdetect.settings.stream import StreamSettings
 
+THREADS = 2
 CONTINUE_DAYS = 7
 
 Files = Mapping[date, Sequence[Path]]
@@ -41,13 +44,26 @@ def read(
     files: Files, months: Collection[date], settings: StreamSettings, progress: Progress = silent
 ) -> Iterator[tuple[date, list[Finding]]]:
     """The findings of some months. A month's files are read once, however many windows hold them."""
-    held: dict[date, Month] = {}
-    for done, month in enumerate(sorted(months)):
-        progress(f"Finding the events of {month:%Y-%m}", done, len(months))
-        window = settings.clicks.window(month, files)
-        held = {m: held[m] for m in window if m in held}
-        held |= {m: read_month(m, files[m], settings) for m in window if m not in held}
-        yield month, pipeline.findings(Window([held[m] for m in window]), settings)
+    windows = [settings.clicks.window(month, files) for month in sorted(months)]
+    held: dict[date, Future[Month]] = {}
+    found = []
+    pool = ThreadPoolExecutor(THREADS)
+    try:
+        # Tasks start in this order, so one thread reads ahead while the other detects, and few months are in memory.
+        for window, following in pairwise([*windows, []]):
+            wanted = dict.fromkeys(window + following)
+            held = {m: held.get(m) or pool.submit(read_month, m, files[m], settings) for m in wanted}
+            found.append(pool.submit(_findings, [held[m] for m in window], settings))
+        held.clear()
+        for done, (window, findings) in enumerate(zip(windows, found, strict=True)):
+            progress(f"Finding the events of {window[-1]:%Y-%m}", done, len(windows))
+            yield window[-1], findings.result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _findings(months: list[Future[Month]], settings: StreamSettings) -> list[Finding]:
+    return pipeline.findings(Window([month.result() for month in months]), settings)
 
 
 def join(found: Mapping[date, Sequence[Finding]], stream: str) -> list[Joined]:

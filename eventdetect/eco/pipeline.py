@@ -55,9 +55,9 @@ def _test(topic: Array, describer: Describer) -> Iterator[Finding]:
     found = bursts.find(votes, window.traffic, describer.hurdle, settings.clicks.min_lift)
     for burst in found:
         evidence = verdicts.beyond_weekday(burst, votes, window.traffic, settings.clicks.min_lift)
-        if not verdicts.users_agree(window, within(topic, burst.core), settings):
-            evidence /= 2
-        if evidence < describer.hurdle or not verdicts.rises_or_fades(burst, found, votes, window.traffic):
-            continue
-        if finding := describer.finding(topic, burst, evidence):
+        if (
+            verdicts.is_enough(evidence / describer.hurdle, window, within(topic, burst.core), settings)
+            and verdicts.rises_or_fades(burst, found, votes, window.traffic)
+            and (finding := describer.finding(topic, burst, evidence))
+        ):
             yield finding

@@ -11,14 +11,15 @@ from eventdetect.eco.log import Window
 from eventdetect.eco.phrases import keywords
 from eventdetect.settings.stream import StreamSettings
 
-CHANCE_MARGIN = 2.5  # Among n steady phrases, the luckiest seldom has more evidence than ln(n) plus this.
 CANDIDATE_MARGIN = 5.0  # A phrase may fall this far short, since others may join it.
 MOST_DISPERSION = 3.0
 OPENING_DAYS = 3
 SHORT_DAYS = 7
 RISE = 2.0
 MIN_AGREEMENT = 0.6
-AGREEMENT_SEARCHES = 200
+DISAGREEMENT_MARGIN = 2.0
+FEW_USERS = 5  # So few may be one household, or one person under several ids.
+FEW_USERS_MARGIN = 1.25
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,8 @@ class Hurdles:
 
 def hurdles(window: Window, phrases: Array, totals: Array, min_evidence: float) -> Hurdles:
     """More phrases give chance more tries, and a log whose everyday phrases swing widely makes a swing mean less."""
-    chance = max(min_evidence, np.log(max(len(phrases), 1)) + CHANCE_MARGIN)
+    # In logs with no events, from 20,000 to a million phrases, the luckiest has about this much.
+    chance = max(min_evidence, 1.5 * np.log(1 + len(phrases) / 5))
     days = int(np.count_nonzero(window.traffic))
     daily = window.daily_users(phrases[totals >= days][:2000])  # Keys are hashes, so this is a fair sample.
     daily = daily[np.count_nonzero(daily, axis=1) >= days / 3]
@@ -70,10 +72,15 @@ def rises_or_fades(burst: Burst, others: list[Burst], votes: Array, traffic: Arr
     return bool(votes[high].sum() * traffic[low].sum() >= RISE * votes[low].sum() * traffic[high].sum())
 
 
-def users_agree(window: Window, searches: Array, settings: StreamSettings) -> bool:
+def is_enough(margin: float, window: Window, searches: Array, settings: StreamSettings) -> bool:
+    """`margin` is a burst's evidence over the hurdle. Two kinds of burst need more than just to clear it."""
+    if margin < 1 or (margin < FEW_USERS_MARGIN and len(np.unique(searches["user"])) <= FEW_USERS):
+        return False
+    return margin >= DISAGREEMENT_MARGIN or _users_agree(window, searches, settings)
+
+
+def _users_agree(window: Window, searches: Array, settings: StreamSettings) -> bool:
     """Whether most of what the users typed was also typed by another. A word that many topics use fails this."""
-    if len(searches) > AGREEMENT_SEARCHES:
-        return True
     found = keywords(window.texts(searches["query"]), settings)
     users, user = np.unique(searches["user"], return_inverse=True)
     typists = count_users(found.words, np.zeros_like(found.words), user[found.texts], (len(found.vocabulary), 1))
