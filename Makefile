@@ -3,6 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/uv pip install --quiet --python $(VENV) --constraints constraints.txt
 export PATH := $(PATH):$(CURDIR)/.tools/bin
+unexport PYTHONDONTWRITEBYTECODE  # Airflow takes several times as long to start without bytecode.
 
 .PHONY: demo test lint airflow pins
 
@@ -19,7 +20,7 @@ lint: $(VENV)/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/lint-imports
+	$(BIN)/lint-imports --no-logo
 
 # Postgres and Airflow on loopback, with the sample loaded, until Ctrl-C.
 airflow: $(VENV)/.airflow

@@ -11,7 +11,6 @@ It also redoes earlier months that a late file put out of date. Any task is safe
 A file that is still being written is left for the next run.
 """
 
-from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -28,22 +27,23 @@ NAMED_BY_STREAM = "{{ task.op_kwargs.stream }}"
 def find_files(stream: str) -> dict[str, Any]:
     from eventdetect.jobs import import_clicks
 
-    return {"stream": stream, "paths": [str(path) for path in import_clicks.ready_files(open_stream(stream))]}
+    logs = import_clicks.ready_files(open_stream(stream))  # Each is one file, or the parts of a UBI export.
+    return {"stream": stream, "logs": [[str(path) for path in log] for log in logs]}
 
 
 @task(trigger_rule="all_done")
-def share_out(inboxes: Sequence[dict[str, Any]] | None) -> list[dict[str, Any]]:
-    """A task for each file, or for several where there are more files than Airflow will map."""
-    found = list(inboxes or [])
-    most = conf.getint("core", "max_map_length") // max(len(found), 1)
+def share_out(inboxes: Any) -> list[dict[str, Any]]:
+    """A task for each log, or for several where there are more than Airflow will map."""
+    found = [inbox for inbox in inboxes or [] if inbox["logs"]]
+    most = max(conf.getint("core", "max_map_length") // max(len(found), 1), 1)
     return [
-        {"stream": inbox["stream"], "paths": inbox["paths"][first::most]}
+        {"stream": inbox["stream"], "paths": [path for log in inbox["logs"][first::most] for path in log]}
         for inbox in found
-        for first in range(min(most, len(inbox["paths"])))
+        for first in range(min(most, len(inbox["logs"])))
     ]
 
 
-@task(map_index_template="{{ task.op_kwargs.paths[0][-200:] }}")
+@task(map_index_template="{{ task.op_kwargs.paths[0].split('/')[-2:] | join('/') | truncate(200) }}")
 def import_files(stream: str, paths: list[str]) -> dict[str, Any]:
     from eventdetect.jobs import import_clicks
 
@@ -54,7 +54,7 @@ def import_files(stream: str, paths: list[str]) -> dict[str, Any]:
 def eco(stream: str, **context: Any) -> dict[str, Any]:
     from eventdetect.jobs import eco
 
-    return asdict(eco.run(open_stream(stream), runs.month(context["dag_run"])))
+    return asdict(eco.run(open_stream(stream), runs.month(context["dag_run"]), catch_up=True))
 
 
 @dag(

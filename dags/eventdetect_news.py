@@ -45,7 +45,7 @@ def filter_and_assign(stream: str, **context: Any) -> dict[str, Any]:
     # Every run of a backfill makes later history stale. Only its last runs rebuild, so the cost stays linear.
     run = context["dag_run"]
     more_to_come = run.run_type == "backfill" and context["ti"].get_dr_count(run.dag_id, states=["queued"])
-    return asdict(detect.detect(open_stream(stream), rebuild=not more_to_come))
+    return asdict(detect.detect(open_stream(stream), rebuild=not more_to_come, then_archive=False))
 
 
 @task

@@ -27,7 +27,7 @@ def poll(stream: str) -> dict[str, Any]:
     schedule=CronTriggerTimetable("*/10 * * * *", timezone="UTC"),
     start_date=runs.START_DATE,
     catchup=False,
-    allowed_run_types=["scheduled", "manual"],
+    allowed_run_types=["scheduled", "manual"],  # type: ignore[list-item]  # The SDK does not export its enum.
     # A missed poll is lost for good, so polls go ahead of the work that a backfill has queued.
     default_args=runs.DEFAULT_ARGS | {"retries": 1, "priority_weight": 100},
     params={"streams": runs.streams_field()},

@@ -16,8 +16,11 @@ class Deployment:
     def __init__(self, variables: Mapping[str, str]) -> None:
         self.variables = variables
         self.folder = Path(variables["DEPLOY_FOLDER"])
-        self.celery = "celery" in variables.get("DEPLOY_PROFILES", "").split(",")
         self._secrets = self.folder / "secrets"
+
+    @property
+    def celery(self) -> bool:
+        return "celery" in self.variables.get("DEPLOY_PROFILES", "").split(",")
 
     def make_secrets(self) -> None:
         """Draw those that do not exist yet, so that no two deployments share one."""

@@ -27,10 +27,9 @@ async def behind_log_in(scope: "Scope", receive: "Receive", send: "Send") -> Non
 @cache
 def _pages() -> "ASGIApp":
     from eventdetect.pages import create_app
-
     from eventdetect_connections import workspace
 
-    return create_app(cache(workspace))
+    return create_app(workspace)
 
 
 class EventsPage(AirflowPlugin):
