@@ -97,7 +97,7 @@ def plan(
     searching = []
     with stream.database.read() as connection:
         coming = [
-            (source, work.unlisted(connection, stream, source, period, redo and source.private))
+            (source, work.unlisted(connection, stream, source, period, redo))
             for source in work.sources_of(stream, HistorySource)
         ]
         listing = [_step(source, len(due)) for source, due in coming]

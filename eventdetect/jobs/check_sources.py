@@ -1,13 +1,14 @@
 """Trying each source once, and storing nothing."""
 
-import time
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import partial
+from typing import Any
 
-from eventdetect.jobs.collection import work
-from eventdetect.jobs.collection.asking import Answer, Asker, clock_from
+from eventdetect.jobs.collection import asking, work
+from eventdetect.jobs.collection.asking import Asker, clock_from
 from eventdetect.slots import SLOT, between, last_ended
-from eventdetect.sources import Context, Found, HistorySource, LiveSource, SearchSource, Source, threads
+from eventdetect.sources import Context, Found, HistorySource, LiveSource, Source, threads
 from eventdetect.sources.credentials import Credentials, from_environment
 from eventdetect.wording import count
 from eventdetect.workspace import Stream
@@ -25,29 +26,21 @@ def check_sources(
     stream: Stream, query: str, *, now: datetime | None = None, credentials: Credentials = from_environment
 ) -> list[Check]:
     """`query` is what search sources are asked."""
-
-    def check(asker: Asker) -> Check:
-        started = time.monotonic()
-        answer = _try(asker, query)
-        works = answer.status in ("ok", "waiting")
-        result = _describe(asker.source, answer.found) if answer.status == "ok" else answer.message
-        return Check(answer.source, works, time.monotonic() - started, result or answer.status)
-
     clock = clock_from(now)
-    return threads.each(
-        check, [Asker(stream, source, credentials, clock) for source in work.sources_of(stream, Source)]
-    )
+    askers = [Asker(stream, source, credentials, clock) for source in work.sources_of(stream, Source)]
+    return threads.run_all(partial(_check, asker, query) for asker in askers)
 
 
-def _try(asker: Asker, query: str) -> Answer:
+def _check(asker: Asker[Any], query: str) -> Check:
     source, now = asker.source, asker.clock()
     if isinstance(source, LiveSource):
-        return asker.ask_live(source)
-    if isinstance(source, HistorySource):
-        return asker.ask(lambda context: source.queries(context, _sure_slot(source, context, now)))
-    assert isinstance(source, SearchSource)
-    checked = asker.ask(lambda context: source.check(context) or Found())  # type: ignore[func-returns-value]
-    return asker.ask_search(source, query, now.replace(microsecond=0)) if checked.status == "ok" else checked
+        answer = asking.poll(asker)
+    elif isinstance(source, HistorySource):
+        answer = asker.ask(lambda context: source.queries(context, _sure_slot(source, context, now)))
+    elif (answer := asker.ask(source.check)).status == "ok":
+        answer = asking.search(asker, query, now.replace(microsecond=0))
+    result = _describe(source, answer.found) if answer.status == "ok" else answer.message or answer.status
+    return Check(source.name, answer.status in ("ok", "waiting"), (asker.clock() - now).total_seconds(), result)
 
 
 def _sure_slot(source: HistorySource, context: Context, now: datetime) -> datetime:

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import partial
 
 from eventdetect.errors import EventDetectError
-from eventdetect.jobs.collection import settling, work
+from eventdetect.jobs.collection import recording, settling, work
 from eventdetect.jobs.collection.asking import Asker, clock_from
 from eventdetect.jobs.collection.fetching import Fetcher, Tally
 from eventdetect.progress import Progress, silent
@@ -37,7 +38,7 @@ class Collected:
     def of(cls, tallies: Sequence[Tally], status: str | None = None, reason: str | None = None) -> "Collected":
         return cls(
             answered=sum(tally.answered for tally in tallies),
-            missed=sum(tally.failed + tally.skipped for tally in tallies),
+            missed=sum(tally.missed for tally in tallies),
             queries=sum(tally.queries for tally in tallies),
             documents=sum(tally.documents for tally in tallies),
             errors=tuple(f"{tally.source}: {tally.error}" for tally in tallies if tally.error),
@@ -53,19 +54,9 @@ class SlotFailed(EventDetectError):
 def poll(stream: Stream, *, now: datetime | None = None, credentials: Credentials = from_environment) -> Collected:
     """Ask every live source, and add its answer to the slot that is open. A failure is recorded, not raised."""
     clock = clock_from(now)
-    with stream.database.read() as connection:
-        health = collection.health(connection, stream.name)
-    askers = [(Asker(stream, source, credentials, clock), source) for source in work.sources_of(stream, LiveSource)]
-
-    def poll_one(pair: tuple[Asker, LiveSource]) -> Tally:
-        asker, source = pair
-        if source.name in health:
-            asker.context.client.validators = health[source.name].validators or {}
-        tally = Tally(source.name)
-        tally.add(asker.poll(source))
-        return tally
-
-    return Collected.of(threads.each(poll_one, askers))
+    askers = [Asker(stream, source, credentials, clock) for source in work.sources_of(stream, LiveSource)]
+    answers = threads.run_all(partial(recording.poll, asker) for asker in askers)
+    return Collected.of([Tally(asker.source.name).add(answer) for asker, answer in zip(askers, answers, strict=True)])
 
 
 def pull_queries(

@@ -23,6 +23,8 @@ Days = Annotated[int, Meta(ge=1, le=36_500)]
 class SourceError(Exception):
     """The source gave no usable answer. `body` is a reply worth keeping for whoever looks into it."""
 
+    status = "failed"
+
     def __init__(self, message: str, body: str | None = None) -> None:
         super().__init__(message)
         self.body = body
@@ -31,9 +33,13 @@ class SourceError(Exception):
 class Rejected(SourceError):
     """The source will never take this query, so it is not sent again."""
 
+    status = "rejected"
+
 
 class NotYet(SourceError):
     """The source is well, but does not have this slot yet."""
+
+    status = "waiting"
 
 
 class Busy(SourceError):
@@ -46,6 +52,17 @@ class Unanswered(SourceError):
 
 class CutOff(Busy, Unanswered):
     """The connection broke."""
+
+
+@dataclass(frozen=True)
+class Reply:
+    status: int
+    headers: Mapping[str, str]
+    body: bytes
+
+    @property
+    def text(self) -> str:
+        return self.body.decode("utf-8-sig", "replace")
 
 
 class Query(NamedTuple):

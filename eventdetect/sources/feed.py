@@ -6,7 +6,6 @@ from urllib.parse import urljoin, urlsplit
 
 from eventdetect.settings.section import Count
 from eventdetect.sources.base import Context, Found, LiveSource
-from eventdetect.sources.replies import entry_document, feed_entries
 
 # Most trends are sport, entertainment or national news, so the list covers those as well as the world.
 DEFAULT_FEEDS = {
@@ -37,11 +36,13 @@ class Feed(LiveSource, frozen=True, kw_only=True):
         return (urlsplit(self.url).hostname or "").removeprefix("www.")
 
     def poll(self, context: Context) -> Found:
+        from eventdetect.sources import entries
+
         client = context.client
         reply = client.request(headers=client.validators, accept=(200, 304) if client.validators else (200,))
         if reply.status == 304:
             return Found()
-        documents = map(entry_document, feed_entries(reply))
+        documents = map(entries.document, entries.read(reply))
         client.validators = {ask: reply.headers[told] for told, ask in _VALIDATORS.items() if told in reply.headers}
         return Found(documents=[document._replace(url=self._absolute(document.url)) for document in documents])
 

@@ -2,12 +2,10 @@
 
 import re
 from datetime import datetime, time, timedelta
-from typing import Any
 from zoneinfo import ZoneInfo
 
 from eventdetect.settings.section import Count
 from eventdetect.sources.base import Context, Document, Found, Rejected, SearchSource, Seconds
-from eventdetect.sources.replies import entry_document, feed_entries
 
 DAY = timedelta(days=1)
 FULL_REPLY = 90  # It stops at about a hundred.
@@ -20,6 +18,8 @@ class GoogleNews(SearchSource, frozen=True, kw_only=True):
     country: str = "US"
 
     def search(self, context: Context, query: str, start: datetime, end: datetime) -> Found:
+        from eventdetect.sources import entries
+
         words = re.sub(r'["():]|(?<!\S)[-+]+', " ", query.lower()).split()  # Nothing may be read as an operator.
         if not words:
             raise Rejected("the query has no words")
@@ -27,16 +27,19 @@ class GoogleNews(SearchSource, frozen=True, kw_only=True):
         period = f"after:{start - DAY / 2:%Y-%m-%d} before:{end + DAY:%Y-%m-%d}"
         language, country = context.settings.language.replace("other", "en"), self.country.upper()
         edition = {"hl": f"{language}-{country}", "gl": country, "ceid": f"{country}:{language}"}
-        entries = feed_entries(context.client.request(params={"q": " ".join([*words, period])} | edition))
-        return Found(documents=[_document(entry) for entry in entries], capped=len(entries) >= FULL_REPLY)
+        items = entries.read(context.client.request(params={"q": " ".join([*words, period])} | edition))
+        documents = [
+            _put_right(entries.document(item), item.findtext("source", ""), str(item.xpath("string(source/@url)")))
+            for item in items
+        ]
+        return Found(documents=documents, capped=len(items) >= FULL_REPLY)
 
 
-def _document(entry: Any) -> Document:
-    document, publisher = entry_document(entry), entry.get("source", {})
+def _put_right(document: Document, publisher: str, home_page: str) -> Document:
     published = document.published_at
     # Midnight in California stands for "some time that day", so the article is surely out only when the day is.
     if published and published.astimezone(ZoneInfo("America/Los_Angeles")).time() == time():
         published += DAY - timedelta(seconds=1)
-    site = re.match(r"https?://(?:www\.)?([\w.-]+)", publisher.get("href", ""))
-    title = document.title.removesuffix(f" - {publisher.get('title')}")
+    site = re.match(r"https?://(?:www\.)?([\w.-]+)", home_page)
+    title = document.title.removesuffix(f" - {publisher}")
     return Document(document.url, title, published, outlet=site and site[1].lower())

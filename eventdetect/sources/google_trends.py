@@ -4,8 +4,8 @@ import html
 import re
 
 from eventdetect.settings.checks import SettingError
-from eventdetect.sources.base import Context, Document, Found, LiveSource, Query, SourceError
-from eventdetect.sources.replies import unreadable, without_markup
+from eventdetect.sources.base import Context, Document, Found, LiveSource, Query
+from eventdetect.sources.replies import without_markup
 
 
 class GoogleTrends(LiveSource, frozen=True, kw_only=True):
@@ -23,21 +23,11 @@ class GoogleTrends(LiveSource, frozen=True, kw_only=True):
         return f"google-trends-{self.geo.upper()}"
 
     def poll(self, context: Context) -> Found:
-        from defusedxml import DefusedXmlException, ElementTree
+        from eventdetect.sources import entries
 
-        reply = context.client.request(params={"geo": self.geo.upper()})
-        # Not feedparser, which keeps only the last headline of a trend.
-        try:
-            root = ElementTree.fromstring(reply.body)
-        except DefusedXmlException:
-            raise SourceError("the feed declares XML entities, which are refused") from None
-        except (ElementTree.ParseError, ValueError, LookupError):
-            raise unreadable(reply, "a feed") from None
-        if root.tag != "rss":
-            raise unreadable(reply, "a feed")
         trends, headlines = [], []
-        for item in root.iterfind("channel/item"):
-            query = item.findtext("title", "")
+        for item in entries.read(context.client.request(params={"geo": self.geo.upper()})):
+            query = html.unescape(item.findtext("title", ""))
             trends.append((query, _volume(item.findtext("{*}approx_traffic", ""))))
             headlines += [
                 Document(

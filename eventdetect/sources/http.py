@@ -5,7 +5,6 @@ import time
 from base64 import b64encode
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from importlib.metadata import version
 from typing import Any, Protocol
 from urllib.parse import parse_qsl, quote, unquote, urljoin, urlsplit
@@ -15,7 +14,7 @@ import tenacity
 import urllib3
 
 from eventdetect.sources import threads
-from eventdetect.sources.base import Busy, CutOff, Source, SourceError, Unanswered
+from eventdetect.sources.base import Busy, CutOff, Reply, Source, SourceError, Unanswered
 
 MAX_WAIT_SECONDS = 120  # A host that wants a longer pause is left for the next run.
 MAX_QUEUE_SECONDS = 480  # While other tasks keep taking the host's turn.
@@ -35,17 +34,6 @@ class RateLimits(Protocol):
         """Let nobody ask the host for this long."""
 
 
-@dataclass(frozen=True)
-class Reply:
-    status: int
-    headers: Mapping[str, str]
-    body: bytes
-
-    @property
-    def text(self) -> str:
-        return self.body.decode("utf-8-sig", "replace")
-
-
 class _Session(requests.Session):
     def get_redirect_target(self, resp: requests.Response) -> None:
         """Told not to follow a redirect, requests would still read its body, with no limit."""
@@ -53,6 +41,8 @@ class _Session(requests.Session):
 
 class Client:
     """Makes requests under one source's configured address, within that source's limits."""
+
+    product = f"eventdetect/{version('eventdetect')}"
 
     def __init__(self, source: Source, limits: RateLimits, secret: str | None) -> None:
         self.validators: dict[str, str] = {}  # If-None-Match and If-Modified-Since, kept from poll to poll.
@@ -63,7 +53,7 @@ class Client:
             secret = unquote(f"{self._address.username}:{self._address.password or ''}")
         self._secret = (secret or "").strip()
         self._session = _Session()
-        self._session.headers["User-Agent"] = f"eventdetect/{version('eventdetect')} (news event detection)"
+        self._session.headers["User-Agent"] = f"{self.product} (news event detection)"
 
     def request(
         self,

@@ -87,7 +87,7 @@ class OpenSearch(SearchSource, frozen=True, kw_only=True):
     def _document(self, hit: _Hit) -> Document:
         url, title, snippet = (_text(hit.fields, n) for n in (self.url_field, self.title_field, self.snippet_field))
         # The field is in whatever format was indexed, but its sort value is always milliseconds.
-        published = EPOCH + timedelta(milliseconds=int(hit.sort[0])) if hit.sort else None
+        published = EPOCH + timedelta(milliseconds=hit.sort[0]) if hit.sort and 0 < hit.sort[0] < 1e14 else None
         return Document(url, title, published, without_markup(snippet))
 
 

@@ -50,7 +50,7 @@ class RisingClicks(HistorySource, frozen=True, kw_only=True):
         files = [str(path) for month in months for path in context.click_files[month]]
         span = "SELECT min(time), max(time) FROM read_parquet($files) WHERE time >= $start"
         first, last = _rows(span, files=files, start=start)[0] if files else (None, None)
-        if not first or first >= end:
+        if not first or not last or first >= end:
             raise NotYet("no clicks have been imported for this slot")
         if last < end and max(context.click_files) <= start.date():
             raise NotYet("the imported clicks stop before the end of this slot")

@@ -6,7 +6,6 @@ from concurrent.futures import Future
 from functools import partial
 from typing import TypeVar
 
-T = TypeVar("T")
 R = TypeVar("R")
 
 AT_ONCE = 8
@@ -25,12 +24,12 @@ def start(work: Callable[[], R]) -> Future[R]:
     return outcome
 
 
-def each(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
-    """Like `map`, a few at a time."""
+def run_all(jobs: Iterable[Callable[[], R]]) -> list[R]:
+    """A few at a time. The results are in the order of the jobs."""
     places = threading.Semaphore(AT_ONCE)
 
-    def run(item: T) -> R:
+    def run(job: Callable[[], R]) -> R:
         with places:
-            return work(item)
+            return job()
 
-    return [outcome.result() for outcome in [start(partial(run, item)) for item in items]]
+    return [outcome.result() for outcome in [start(partial(run, job)) for job in jobs]]

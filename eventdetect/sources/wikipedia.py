@@ -38,6 +38,7 @@ class Wikipedia(HistorySource, frozen=True, kw_only=True):
     url: str = "https://wikimedia.org/api/rest_v1/metrics/pageviews/top"
     project: str = "en.wikipedia"
     delay_hours: Annotated[int, Meta(ge=1, le=24)] = 6
+    contact: Annotated[str, Meta(pattern=r"^[ -~]*\Z")] = ""  # Wikimedia asks every client for one.
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -54,7 +55,8 @@ class Wikipedia(HistorySource, frozen=True, kw_only=True):
 
     def queries(self, context: Context, slot: datetime) -> Found:
         day = (slot - timedelta(days=1, hours=self.delay_hours)).date()
-        reply = context.client.request(f"{self.project}/all-access/{day:%Y/%m/%d}", accept=(200, 404))
+        agent = {"User-Agent": f"{context.client.product} ({self.contact})"} if self.contact else None
+        reply = context.client.request(f"{self.project}/all-access/{day:%Y/%m/%d}", headers=agent, accept=(200, 404))
         if reply.status == 404:
             if context.clock() - slot < LOADED_WITHIN:
                 raise NotYet(f"has not published {day} yet")

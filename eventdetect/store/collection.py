@@ -12,6 +12,8 @@ from eventdetect.store.upsert import insert, upsert
 
 Row = sa.Row[Any]
 
+ANSWERED = ("ok", "rejected")
+
 
 def health(connection: sa.Connection, stream: str) -> dict[str, Row]:
     return {row.source: row for row in connection.execute(sources.select().where(sources.c.stream == stream))}
@@ -27,7 +29,7 @@ def note_health(
         "source": source,
         "first_asked_at": min(old.first_asked_at, at) if old else at,
         "last_asked_at": at,
-        "last_answered_at": at if status in ("ok", "rejected") else old and old.last_answered_at,
+        "last_answered_at": at if status in ANSWERED else old and old.last_answered_at,
         "failures": (old.failures if old else 0) + 1 if status == "failed" else 0,
     }
     upsert(connection, sources, [values])
@@ -49,7 +51,8 @@ def add_searches(connection: sa.Connection, rows: list[dict[str, object]]) -> No
 def polls_between(
     connection: sa.Connection, stream: str, names: Collection[str], first: datetime, last: datetime
 ) -> Sequence[Row]:
-    chosen = polls.select().where(_in(polls, stream, first, last), polls.c.source.in_(names))
+    columns = polls.c["slot", "source", "polled_at", "status", "message"]
+    chosen = sa.select(*columns).where(_in(polls, stream, first, last), polls.c.source.in_(names))
     return connection.execute(chosen.order_by("polled_at")).all()
 
 

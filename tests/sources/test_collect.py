@@ -96,7 +96,7 @@ def test_over_budget_new_queries_go_first_and_the_rest_take_turns(stream_of, ser
         done = finish(stream, slot)
         searched.append([row.query for row in rows(stream, "searches", slot=slot, status="ok")])
     assert searched == [["aaa", "bbb"], ["ccc", "ddd"], ["aaa", "bbb"]] and len(server.asked("/gdelt")) == 6
-    assert "gdelt: missed 2 of 4 queries (over the budget of 2 a slot (max_searches))" in done.reason
+    assert "gdelt: missed 2 of 4 queries (over the budget of 2 a slot: max_searches)" in done.reason
     assert len(rows(stream, "searches", status="skipped")) == 5
 
 

@@ -115,7 +115,7 @@ def test_status_imports_nothing_heavy(stream_of):
         "import atexit, sys; atexit.register(lambda: print(*sys.modules)); from eventdetect.cli import main; main()"
     )
     loaded = subprocess.run([sys.executable, "-c", script, "status"], capture_output=True, text=True, check=True).stdout
-    assert not {"numpy", "pyarrow", "pandas", "duckdb", "requests", "feedparser", "alembic"} & set(loaded.split())
+    assert not {"numpy", "pyarrow", "pandas", "duckdb", "requests", "lxml", "alembic"} & set(loaded.split())
 
 
 @pytest.mark.parametrize("broken", [False, True])

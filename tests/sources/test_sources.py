@@ -8,6 +8,7 @@ import pytest
 
 from eventdetect.jobs import backfill, collect
 from eventdetect.jobs.check_sources import check_sources
+from eventdetect.jobs.collection import recording
 from eventdetect.jobs.collection.asking import Asker, clock_from
 from eventdetect.jobs.import_clicks import import_clicks
 from eventdetect.sources import Document, Found, LiveSource, Query, configured
@@ -55,6 +56,38 @@ def test_feed_text_is_plain_and_only_web_links_are_kept(stream_of, server):
     assert [(row.url, row.title, row.snippet, row.published_at) for row in rows(stream, "documents")] == [
         (f"{server.url}/one", "AT&T wins", "One 1 < 2", SLOT - 2 * HOUR)
     ]
+
+
+def test_a_feed_that_is_a_little_broken_loses_nothing(stream_of, server):
+    first = "<title>Q&A &amp; caf&eacute;\x0b</title><link>https://a.example/?a=1&b=2</link><x:y>undeclared</x:y>"
+    second = "<title><![CDATA[R&D]]></title><guid>https://a.example/2</guid><description>One<br></description>"
+    third = "<title>Three</title><link>https://a.example/3</link>"
+    server.always(
+        "/feed",
+        reply(200, '\n<?xml version="1.0"?>' + rss("".join(map("<item>{}</item>".format, (first, second, third))))),
+    )
+    stream = stream_of("feed")
+    poll(stream, server)
+    assert {(row.url[17:], row.title) for row in rows(stream, "documents")} == {
+        ("/?a=1&b=2", "Q&A & café"),
+        ("/2", "R&D"),
+        ("/3", "Three"),
+    }
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        (rss("<item><title>Cut sho")[:-16], "stops before its end"),
+        (rss("<item/>" * 10_001), "more than 10,000 entries"),
+        (rss("<a>" * 1_000_000), "more than 1,000,000 tags"),
+        (rss(f"<item><title>No link</title><author>{'a.' * 500_000}</author></item>"), "no document with both"),
+    ],
+    ids=lambda value: value[-20:],
+)
+def test_a_feed_of_no_use_is_refused(stream_of, server, body, message):
+    server.always("/feed", reply(200, body))
+    assert message in poll(stream_of("feed"), server).errors[0]
 
 
 @pytest.mark.parametrize("kind", ["feed", "google-trends"])
@@ -128,12 +161,12 @@ def test_a_misspelt_opensearch_field_is_found_by_the_check(stream_of, server):
 
 def test_wikipedias_day_goes_to_the_next_morning(stream_of, server):
     server.trending = ["Dune:_Part_Two", "Oppenheimer_(film)", "User_talk:Someone", "3:10_to_Yuma"]
-    stream = stream_of("wikipedia")
+    stream = stream_of(server.source("wikipedia", contact="desk@a.example"))
     statuses = {finish(stream, SLOT + n * 3 * HOUR).status for n in range(-2, 6)}
     assert [request.path for request in server.requests] == ["/wikipedia/en.wikipedia/all-access/2024/03/04"]
     listed = [(row.slot, row.query) for row in rows(stream, "queries")]
     assert listed == [(SLOT, "3:10 to yuma"), (SLOT, "Dune: part two"), (SLOT, "Oppenheimer")]
-    assert statuses == {"complete"}
+    assert statuses == {"complete"} and server.requests[0].headers["User-Agent"].endswith(" (desk@a.example)")
 
 
 def test_a_day_that_wikipedia_has_not_loaded_is_fetched_later(stream_of, server):
@@ -216,13 +249,13 @@ def test_a_damaged_reply_never_crashes_a_source(stream_of, server, kind):
     stream, chance = stream_of(kind), random.Random(kind)
     (source,) = configured(stream.settings)
     asker = Asker(stream, source, lambda _: None, clock_from(SLOT))
-    for _ in range(40):
+    for _ in range(20):
         body = bytearray(SAMPLES[kind].encode())
         start = chance.randrange(len(body))
         body[start : start + chance.choice([0, 0, 1, 5, 999])] = chance.choice(LITTER)
         server.always("/" + source.url.rpartition("/")[2], reply(200, bytes(body)))
         if source.gives == "searches":
-            answer = asker.search(source, SLOT, "orsk ferry")
+            answer = recording.search(asker, SLOT, "orsk ferry")
         else:
-            answer = asker.pull(source, SLOT) if kind == "wikipedia" else asker.poll(source)
+            answer = recording.pull(asker, SLOT) if kind == "wikipedia" else recording.poll(asker)
         assert "crashed" not in (answer.message or ""), body

@@ -110,7 +110,9 @@ def _search_faults(
     tried = {(row.slot, row.query): row for row in searches}
     for slot, keys in work.searchable(connection, stream, source, first, last).items():
         rows = [tried.get((slot, key)) for key in keys]
-        missed = [row.message if row else "not fetched" for row in rows if not row or row.status not in work.ANSWERED]
+        missed = [
+            row.message if row else "not fetched" for row in rows if not row or row.status not in collection.ANSWERED
+        ]
         counts = [row.items for row in rows if row and row.status == "ok"]
         if missed:
             why = Counter(missed).most_common(1)[0][0]

@@ -17,7 +17,6 @@ from eventdetect.workspace import Stream
 
 S = TypeVar("S", bound=Source)
 
-ANSWERED = ("ok", "rejected")
 RECENTLY = timedelta(days=1)  # A query that was searched this recently gives way to others.
 
 Search = tuple[datetime, str]
@@ -40,10 +39,12 @@ class Period:
 
 
 def unlisted(
-    connection: sa.Connection, stream: Stream, source: HistorySource, period: Period, redo: bool = False
+    connection: sa.Connection, stream: Stream, source: HistorySource, period: Period, redo: bool
 ) -> list[datetime]:
-    """The slots whose queries are still to be fetched."""
-    polls = [] if redo else collection.polls_between(connection, stream.name, [source.name], period.first, period.last)
+    """The slots whose queries are still to be fetched. `redo` reads a click log again, as files may have come late."""
+    if redo and source.private:
+        return list(filter(source.is_due, between(period.first, period.last)))
+    polls = collection.polls_between(connection, stream.name, [source.name], period.first, period.last)
     done = {poll.slot for poll in polls if poll.status == "ok" or not period.may_retry(poll.slot, poll.polled_at)}
     return [slot for slot in between(period.first, period.last) if source.is_due(slot) and slot not in done]
 
@@ -52,7 +53,7 @@ def searchable(
     connection: sa.Connection, stream: Stream, source: SearchSource, first: datetime, last: datetime
 ) -> dict[datetime, dict[str, str]]:
     """Each slot's queries that the source may be told, from key to spelling, the most popular first."""
-    public = [other.name for other in sources_of(stream, Source) if is_public(other)]
+    public = [other.name for other in sources_of(stream, Source) if other.gives == "queries" and not other.private]
     rows = collection.queries_between(connection, stream.name, first, last, None if source.private_queries else public)
     ignored = stream.settings.ignored_pattern()
     wanted: dict[datetime, dict[str, str]] = defaultdict(dict)
@@ -61,10 +62,6 @@ def searchable(
         if not (ignored and re.fullmatch(ignored, key)):
             wanted[row.slot].setdefault(key, row.query)
     return dict(wanted)
-
-
-def is_public(source: Source) -> bool:
-    return source.gives == "queries" and not source.private
 
 
 @dataclass
@@ -85,7 +82,7 @@ def unsearched(
     searched: dict[str, datetime] = {}
     for slot in sorted(tried.keys() | wanted.keys()):
         rows, spellings = tried[slot], wanted.get(slot, {})
-        answered = {key for key, row in rows.items() if row.status in ANSWERED}
+        answered = {key for key, row in rows.items() if row.status in collection.ANSWERED}
         left = [key for key in spellings if key not in answered]
         # New queries first, then those that have waited longest. The sort is stable, so popularity breaks ties.
         left.sort(key=lambda key: max(searched.get(key, EPOCH), slot - RECENTLY))
