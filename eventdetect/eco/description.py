@@ -86,7 +86,9 @@ class Describer:
             unmet_searches=self._unmet(texts, histories, burst, days),
         )
         raised = window.date(burst.days.start), window.date(burst.days.stop - 1)
-        return Finding(event, raised, wordings.shares(), verdicts.is_opening(burst, traffic))
+        return Finding(
+            event, raised, wordings.shares(), verdicts.is_opening(burst, traffic) or event.period == "before"
+        )
 
     def _histories(self, topic: Array, searches: Array, shown: list[Shown]) -> list[Array]:
         """For each shown query, its searches on any day of the window."""

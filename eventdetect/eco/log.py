@@ -18,6 +18,7 @@ from scipy.sparse import csc_array, csr_array
 from eventdetect.eco import pruning
 from eventdetect.eco.arrays import Array, changes, encode, ranges, runs
 from eventdetect.eco.phrases import phrases
+from eventdetect.errors import EventDetectError
 from eventdetect.settings.stream import StreamSettings
 
 SEARCH = np.dtype([("id", np.int64), ("user", np.uint64), ("day", np.int16), ("query", np.int32)])
@@ -69,7 +70,7 @@ def _searches(first_day: date, files: Sequence[Path]) -> tuple[pa.Array, Array, 
     """The distinct queries and users; and the query, user and first hour of each search, in order of query."""
 
     def column(name: str) -> pa.ChunkedArray:  # One at a time, to hold less.
-        return pq.read_table(list(map(str, files)), columns=[name], partitioning=None)[name]
+        return pa.concat_tables(_read(file, name) for file in files)[name]
 
     # One number for each row, so that one sort both groups the rows and brings repeats together.
     query, queries = encode(column("query"))
@@ -87,6 +88,14 @@ def _searches(first_day: date, files: Sequence[Path]) -> tuple[pa.Array, Array, 
         (packed % len(users)).astype(np.int32),
         hour,
     )
+
+
+def _read(file: Path, column: str) -> pa.Table:
+    try:
+        with pq.ParquetFile(file) as parquet:
+            return parquet.read([column])
+    except (OSError, pa.ArrowInvalid):
+        raise EventDetectError(f"cannot read {file}: restore it, or delete it and import its log again") from None
 
 
 def _daily_users(held: csr_array, query: Array, user: Array, day: Array, days: int) -> csc_array:

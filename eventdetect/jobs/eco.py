@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 import sqlalchemy as sa
 
-from eventdetect.errors import EventDetectError
 from eventdetect.progress import Progress, silent
 from eventdetect.store import aliases, click_events, click_files
 from eventdetect.workspace import Stream
@@ -97,10 +96,7 @@ def preview(stream: Stream, progress: Progress = silent) -> "list[ClickEvent]":
 
 
 def _paths(stream: Stream, files: Mapping[date, list[str]]) -> dict[date, list[Path]]:
-    paths = {month: [stream.home / name for name in names] for month, names in files.items()}
-    if missing := [path for held in paths.values() for path in held if not path.is_file()]:
-        raise EventDetectError(f"{missing[0]} is missing: restore it, or import its click log again")
-    return paths
+    return {month: [stream.home / name for name in names] for month, names in files.items()}
 
 
 def _store(connection: sa.Connection, stream: Stream, used: _Ledger, found: "dict[date, list[Finding]]") -> Detected:

@@ -29,7 +29,7 @@ def months(connection: sa.Connection, stream: str) -> dict[date, tuple[str, Any]
 
 def findings(connection: sa.Connection, stream: str) -> dict[date, bytes]:
     columns = sa.select(click_months.c.month, click_months.c.findings)
-    return dict(connection.execute(columns.where(click_months.c.stream == stream)).tuples().all())
+    return {row.month: row.findings for row in connection.execute(columns.where(click_months.c.stream == stream))}
 
 
 def replace_months(

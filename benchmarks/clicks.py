@@ -1,0 +1,180 @@
+"""ECO's quality on the real click logs, and its speed on generated ones.
+
+python -m benchmarks.clicks quality
+python -m benchmarks.clicks sweep min_evidence 11 12 13 14
+python -m benchmarks.clicks speed [--rows 20000000]
+python -m benchmarks.clicks months [--rows 12000000]
+"""
+
+import argparse
+import json
+import os
+import runpy
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from benchmarks import clicks_log
+from eventdetect.jobs import eco
+from eventdetect.jobs.import_clicks import import_clicks
+from eventdetect.settings.files import ReadOptions
+from eventdetect.workspace import Workspace
+
+SHARED = Path(__file__).parents[2] / "shared"
+LOGS = {"aol": ("aol.tsv.gz", {}), "bestbuy": ("bestbuy.csv.gz", {"page": "sku", "time": "query_time"})}
+COUNT_USERS = """
+import duckdb, sys
+duckdb.execute('''SELECT count(*), max(users) FROM (SELECT count(DISTINCT AnonID) AS users
+    FROM read_csv(?, delim = '\t', quote = '') GROUP BY Query, ClickURL, QueryTime::DATE)''', [sys.argv[1]]).fetchall()
+"""
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    gib: float
+
+
+@dataclass(frozen=True)
+class Speed:
+    duckdb: Cost
+    importing: Cost
+    eco: Cost
+    found: float  # The share of planted events.
+    others: int  # Events that were not planted.
+
+    @property
+    def seconds(self) -> float:
+        return self.importing.seconds + self.eco.seconds
+
+    @property
+    def gib(self) -> float:
+        return max(self.importing.gib, self.eco.gib)
+
+
+def real_log(shared: Path, name: str, folder: Path) -> Workspace:
+    file, columns = LOGS[name]
+    workspace = _workspace(folder / name)
+    import_clicks(workspace.stream(), [shared / "data/clicks" / file], ReadOptions(columns=columns))
+    return workspace
+
+
+def score(shared: Path, name: str, workspace: Workspace, show_errors: bool = False, **settings) -> dict:
+    events = [
+        {"label": event.label, "start": str(event.first_day), "peak": str(event.peak_day), "end": str(event.last_day)}
+        for event in eco.preview(workspace.stream(clicks=settings))
+    ]
+    truth = json.loads((shared / f"data/clicks/{name}.truth.json").read_text(encoding="utf-8"))
+    return runpy.run_path(str(shared / "score/score_clicks.py"))["score"](events, truth, show_errors)
+
+
+def events_by_chance(workspace: Workspace, folder: Path, seed: int) -> int:
+    """How many events a log has once its times are shuffled among its rows."""
+    rows = pa.concat_tables(map(pq.read_table, sorted(workspace.home.rglob("*.parquet"))))
+    rows = rows.sort_by([(name, "ascending") for name in ("time", "query", "page")])
+    times = rows["time"].take(np.random.default_rng(seed).permutation(len(rows)))
+    rows = (
+        rows.drop_columns(["time", "user"])
+        .append_column("time", times)
+        .append_column("user", pc.cast(rows["user"], "string"))
+    )
+    pq.write_table(rows, path := folder / "shuffled.parquet")
+    stream = _workspace(Path(tempfile.mkdtemp(dir=folder))).stream()
+    import_clicks(stream, [path])
+    return len(eco.preview(stream))
+
+
+def speed(folder: Path, rows: int = 20_000_000, rival: bool = True) -> Speed:
+    """Import and ECO, each as a fresh process, beside DuckDB counting distinct users per query, page and day."""
+    log, home = folder / f"{rows}.tsv", folder / f"home-{rows}"
+    planted = _generate(log, rows, 92)
+    duckdb = _measure(home, "-c", COUNT_USERS, log) if rival else Cost(np.nan, np.nan)
+    costs = _eventdetect(home, "import", "clicks", log), _eventdetect(home, "eco")
+    log.unlink()
+    _eventdetect(home, "export", "clicks")
+    events = list(map(json.loads, (home / "output").read_text(encoding="utf-8").splitlines()))
+    others = sum(not any(one.is_found_by(event) for one in planted) for event in events)
+    return Speed(duckdb, *costs, clicks_log.found_share(planted, events), others)
+
+
+def fourth_and_twelfth_month(folder: Path, rows: int = 12_000_000) -> tuple[Cost, Cost]:
+    """A year's log, run month by month as the DAG runs it."""
+    log, home = folder / "year.tsv", folder / "home-year"
+    _generate(log, rows, 365)
+    _eventdetect(home, "import", "clicks", log)
+    log.unlink()
+    months = eco.logged_months(_workspace(home).stream())
+    costs = [_eventdetect(home, "eco", "--month", f"{month:%Y-%m}") for month in months]
+    return costs[3], costs[11]
+
+
+def _workspace(home: Path) -> Workspace:
+    return Workspace(home, f"sqlite:///{home}/eventdetect.sqlite")
+
+
+def _generate(log: Path, rows: int, days: int) -> list[clicks_log.Planted]:
+    with ProcessPoolExecutor(1) as pool:  # A child's peak memory starts from its parent's, so this one stays small.
+        return pool.submit(clicks_log.write, log, rows, days).result()
+
+
+def _eventdetect(home: Path, *arguments) -> Cost:
+    return _measure(home, "-m", "eventdetect", *arguments)
+
+
+def _measure(home: Path, *arguments) -> Cost:
+    home.mkdir(exist_ok=True)
+    environment = os.environ | {"EVENTDETECT_HOME": str(home), "EVENTDETECT_DB": ""}
+    with (home / "output").open("w") as output:
+        start = time.perf_counter()
+        child = subprocess.Popen([sys.executable, *map(str, arguments)], env=environment, stdout=output)
+        _, child.returncode, usage = os.wait4(child.pid, 0)
+    if child.returncode:
+        raise SystemExit(f"failed: {arguments}")
+    return Cost(time.perf_counter() - start, usage.ru_maxrss / 2**20)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("what", choices=["quality", "sweep", "speed", "months"])
+    parser.add_argument("sweep", nargs="*", help="a setting and its values")
+    parser.add_argument("--rows", type=int)
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        folder, size = Path(scratch), {"rows": arguments.rows} if arguments.rows else {}
+        if arguments.what == "speed":
+            run = speed(folder, **size)
+            print(
+                f"DuckDB {run.duckdb.seconds:.1f} s; import {run.importing.seconds:.1f} s; ECO {run.eco.seconds:.1f} s"
+            )
+            print(f"{run.seconds / run.duckdb.seconds:.1f}x DuckDB, {run.gib:.1f} GiB")
+            print(f"found {run.found:.0%} of the planted events, and {run.others} others")
+        elif arguments.what == "months":
+            fourth, twelfth = (cost.seconds for cost in fourth_and_twelfth_month(folder, **size))
+            print(f"fourth month {fourth:.1f} s; twelfth {twelfth:.1f} s; {twelfth / fourth:.2f}x")
+        elif not SHARED.is_dir():
+            raise SystemExit("skipped: needs the real data in ../shared")
+        else:
+            for name in LOGS:
+                _report(name, real_log(SHARED, name, folder), folder, *arguments.sweep)
+
+
+def _report(name: str, workspace: Workspace, folder: Path, setting: str = "", *values: str) -> None:
+    for value in values:
+        print(name, f"{setting} = {value}", score(SHARED, name, workspace, **{setting: json.loads(value)}))
+    if not setting:
+        print(name, "default", score(SHARED, name, workspace, show_errors=True))
+        print(name, "paper", score(SHARED, name, workspace, preset="paper"))
+        print(name, "events after five shuffles:", [events_by_chance(workspace, folder, seed) for seed in range(5)])
+
+
+if __name__ == "__main__":
+    main()
