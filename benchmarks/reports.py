@@ -67,7 +67,7 @@ def multiply(source: Workspace, target: Workspace) -> None:
             found = reports.fetch(old, table.select())
             rows = pa.Table.from_pylist([_moved(row, moved) for row in found] if "click" in table.name else found)
             for copy in range(COPIES):
-                bulk.load(new, table, _renamed(rows, copy))
+                bulk.load(new, table, _renamed(rows, IDS | ({"query_key"} if table is news.profiles else set()), copy))
         if new.dialect.name == "postgresql":
             new.exec_driver_sql("ANALYZE")  # As autovacuum would within a minute.
 
@@ -78,11 +78,10 @@ def _moved(row: reports.Row, moved: dict[str, int]) -> reports.Row:
     return row | days | ({"stream": "default"} if "stream" in row else {})
 
 
-def _renamed(rows: pa.Table, copy: int) -> pa.Table:
-    renamed = IDS | {"query_key"} if copy else set()
+def _renamed(rows: pa.Table, names: set[str], copy: int) -> pa.Table:
     return pa.table(
         {
-            name: pc.binary_join_element_wise(rows[name], str(copy), "-") if name in renamed else rows[name]
+            name: pc.binary_join_element_wise(rows[name], str(copy), "-") if copy and name in names else rows[name]
             for name in rows.column_names
         }
     )

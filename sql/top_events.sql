@@ -10,15 +10,13 @@ SELECT
     e.burst_rate,  -- Sightings for each day it lasted.
     (
         -- The two databases share no aggregate that joins texts in order.
-        WITH RECURSIVE listed (rank, queries) AS (
-            SELECT q.rank, q.query || ' (' || q.sightings || ')'
-            FROM event_queries AS q WHERE q.event_id = e.event_id AND q.rank = 1
-            UNION ALL
-            SELECT q.rank, listed.queries || ', ' || q.query || ' (' || q.sightings || ')'
-            FROM listed JOIN event_queries AS q ON q.event_id = e.event_id AND q.rank = listed.rank + 1
-            WHERE q.rank <= 10
-        )
-        SELECT queries FROM listed ORDER BY rank DESC LIMIT 1
-    ) AS queries  -- Its ten best queries, each with its sightings.
+        SELECT
+            MAX(CASE rank WHEN 1 THEN entry END) || MAX(CASE rank WHEN 2 THEN ', ' || entry ELSE '' END)
+            || MAX(CASE rank WHEN 3 THEN ', ' || entry ELSE '' END) || MAX(CASE rank WHEN 4 THEN ', ' || entry ELSE '' END)
+            || MAX(CASE rank WHEN 5 THEN ', ' || entry ELSE '' END) || MAX(CASE rank WHEN 6 THEN ', ...' ELSE '' END)
+        FROM (
+            SELECT rank, query || ' (' || sightings || ')' AS entry FROM event_queries WHERE event_id = e.event_id
+        ) AS entries
+    ) AS queries  -- Its five best queries, each with its sightings.
 FROM news_events AS e
 WHERE e.days >= 1

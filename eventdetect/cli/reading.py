@@ -162,12 +162,12 @@ def export(
 
 def _nothing(stream: "Stream", message: str) -> str:
     """Where to look instead."""
-    from eventdetect.store import listing
+    from eventdetect.store import listing, streams
     from eventdetect.wording import days
 
     with stream.database.read() as connection:
         if period := listing.period(connection, stream.name):
             return f"{message} Stream {stream.name} has events in {days(*period)}."
-        if others := listing.streams_with_events(connection):
+        if others := streams.with_events(connection):
             return f"Stream {stream.name} has no events. Try {' or '.join(f'--stream {name}' for name in others)}."
     return f"Stream {stream.name} has no events yet. `eventdetect demo` shows a sample; `eventdetect run` collects."

@@ -15,7 +15,7 @@ from eventdetect.pages import choices, daily, event, health, overview, sightings
 from eventdetect.pages.choices import Choices
 from eventdetect.pages.rendering import POLICY, render
 from eventdetect.slots import EPOCH
-from eventdetect.store import announcements, details, listing, verdicts
+from eventdetect.store import announcements, details, streams, verdicts
 from eventdetect.store.reports import Scope
 from eventdetect.workspace import Stream, Workspace
 
@@ -62,20 +62,20 @@ def create_app(workspace_factory: Callable[[], Workspace]) -> Starlette:
 def _answer(workspace: Workspace, request: Request, template: str, context: Context) -> Response:
     status = 200
     with workspace.database.read() as connection:
-        with_events = listing.streams_with_events(connection)
-        streams = sorted({*with_events, *listing.streams_with_slots(connection), *workspace.settings.streams})
-        usual = min(with_events or streams or ["default"], key=lambda name: (name != "default", name == "demo"))
+        with_events = streams.with_events(connection)
+        names = sorted({*with_events, *streams.with_slots(connection), *workspace.settings.streams})
+        usual = min(with_events or names or ["default"], key=lambda name: (name != "default", name == "demo"))
         stream, chosen = workspace.stream(usual), Choices()
         try:
             chosen = choices.parse(request.query_params)
-            stream = workspace.stream(listing.stream_of(connection, chosen.id) or chosen.stream or usual)
+            stream = workspace.stream(streams.of_event(connection, chosen.id) or chosen.stream or usual)
             page = context(connection, stream, chosen)
         except EventDetectError as error:
             status = 404 if isinstance(error, details.NoSuchEventError) else 400
             template, page = "problem.html", {"problem": str(error), "status": status}
     page |= {
         "chosen": chosen,
-        "streams": streams,
+        "streams": names,
         "with_events": with_events,
         "folder": str(request.url.replace(query="")).rpartition("/")[0],
         "framed": request.headers.get("sec-fetch-dest") == "iframe",

@@ -1,9 +1,8 @@
 """The daily brief."""
 
 from collections import Counter
-from datetime import date, datetime, time, timedelta
+from datetime import date, timedelta
 from typing import Any
-from zoneinfo import ZoneInfo
 
 import sqlalchemy as sa
 
@@ -36,7 +35,6 @@ def context(connection: sa.Connection, stream: Stream, day: date | None) -> dict
     trends = {trend: [row for row in rows if row["trend"] == trend] for trend in TOLD}
     told = [row for trend, events in trends.items() for row in events[: TOLD[trend]]]
     ids = [row["event_id"] for row in told]
-    end = datetime.combine(day + DAY, time(), ZoneInfo(stream.settings.timezone))
     slots = reports.read(connection, "slot_health", today)
     return {
         "day": day,
@@ -45,7 +43,7 @@ def context(connection: sa.Connection, stream: Stream, day: date | None) -> dict
         "trends": trends,
         "told": TOLD,
         "queries": details.queries_within(connection, Scope(None, day - DAY, day, ids)),
-        "headlines": headlines.of_day(connection, ids, end, most=3),
+        "headlines": headlines.of_day(connection, ids, day, most=3),
         "sparks": sparklines.draw(connection, stream, told, day - 6 * DAY, day),
         "uncovered": reports.read(connection, "uncovered_queries", today, limit=12),
         "slots": Counter(slot["status"] if slot["is_detected"] else "waiting" for slot in slots),

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from eventdetect.pages import charts
 from eventdetect.pages.choices import Choices
-from eventdetect.store import listing, reports
+from eventdetect.store import reports, streams
 from eventdetect.store.reports import Scope
 from eventdetect.workspace import Stream
 
@@ -28,7 +28,7 @@ def filtering(connection: sa.Connection, stream: Stream, chosen: Choices) -> dic
     }
     if not profiles:
         return page
-    thresholds = listing.thresholds(connection, stream.name)
+    thresholds = streams.thresholds(connection, stream.name)
     h_min, t_max = thresholds["h_min"], thresholds["t_max_hours"]
     x = charts.Scale(0, 1, [(10 * n, f"{n / 10:g}") for n in range(11)])
     y = charts.counts(min(max(1.1 * t_max, *(profile.span_hours for profile in profiles)), 4 * t_max))
@@ -56,6 +56,6 @@ def _days(connection: sa.Connection, stream: Stream, chosen: Choices, usual: int
     """The chosen days, or else the latest that were detected."""
     asked = Scope(stream.name, chosen.first_day, chosen.last_day)
     first, last = asked.first_day, asked.last_day
-    if not first and (last := last or listing.last_sighted(connection, stream.name)):
+    if not first and (last := last or streams.last_sighted(connection, stream.name)):
         first = last - timedelta(days=usual - 1)
     return Scope(stream.name, first, last)

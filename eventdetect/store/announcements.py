@@ -6,8 +6,8 @@ from typing import Literal
 
 import sqlalchemy as sa
 
-from eventdetect.store import reports
-from eventdetect.store.reports import Row, Scope
+from eventdetect.store import listing
+from eventdetect.store.reports import Row
 from eventdetect.store.tables.records import aliases, announcements
 
 Channel = Literal["feed", "webhook"]
@@ -45,8 +45,8 @@ def release(connection: sa.Connection, channel: Channel, events: list[Row]) -> N
 
 
 def feed(connection: sa.Connection, stream: str) -> list[Row]:
-    """The newest events, each under the id with which it first entered the feed."""
-    events = reports.read(connection, "all_events", Scope(stream), FEED_ENTRIES)
+    """The events seen most recently, each under the id with which it first entered the feed."""
+    events = listing.at_the_end(connection, stream, "last", FEED_ENTRIES)
     known = told(connection, "feed", [event["event_id"] for event in events])
     return [
         event

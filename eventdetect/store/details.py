@@ -51,7 +51,7 @@ def event(connection: sa.Connection, event_id: str) -> NewsEvent | ClickEvent:
 
     def same(side: str) -> list[Row]:
         pairs = reports.select(connection, "same_happening", Scope())
-        return reports.fetch(connection, pairs.where(reports.table("same_happening").c[side] == current))
+        return reports.fetch(connection, pairs.where(pairs.selected_columns[side] == current))
 
     if found := view("news_events"):
         return NewsEvent(
@@ -59,7 +59,7 @@ def event(connection: sa.Connection, event_id: str) -> NewsEvent | ClickEvent:
             queries=parts(event_queries),
             keywords=[row["keyword"] for row in parts(event_keywords)],
             timeline=view("event_timeline"),
-            headlines=headlines.of_event(connection, current),
+            headlines=headlines.of_event(connection, found[0]),
             outlets=view("event_outlets"),
             same=same("news_event_id"),
         )

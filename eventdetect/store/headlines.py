@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from datetime import date, datetime, timedelta
+from datetime import date, timedelta
 from math import sqrt
 
 import sqlalchemy as sa
@@ -10,18 +10,17 @@ import sqlalchemy as sa
 from eventdetect.store import reports
 from eventdetect.store.reports import Row, Scope
 
-DAY = timedelta(days=1)
 VARIED = 30  # So many of an event's first headlines do not repeat one another.
 
 
-def of_event(connection: sa.Connection, event_id: str) -> list[Row]:
+def of_event(connection: sa.Connection, event: Row) -> list[Row]:
     """All of them, so ordered that any first few tell the whole story.
 
     The most relevant tend to be the first reports, so the event's days take turns, the busier ones more often.
     """
     days: dict[date, list[Row]] = defaultdict(list)
-    for row in reports.read(connection, "event_headlines", Scope(events=[event_id])):
-        days[max(row["published_at"].date(), row["first_day"])].append(row)
+    for row in reports.read(connection, "event_headlines", Scope(events=[event["event_id"]])):
+        days[max(row["day"] or date.min, event["first_day"])].append(row)
     turns = [
         (row["relevance"] * sqrt(len(rows)) / turn, row) for rows in days.values() for turn, row in enumerate(rows, 1)
     ]
@@ -30,13 +29,11 @@ def of_event(connection: sa.Connection, event_id: str) -> list[Row]:
     return [*first.values(), *(row for row in ordered if row["url"] not in first)]
 
 
-def of_day(connection: sa.Connection, ids: list[str], end: datetime, most: int) -> dict[str, list[Row]]:
-    """For each event, the best of the day that ends then or, less gladly, of the day before."""
-    c = reports.table("event_headlines").c
-    statement = reports.select(connection, "event_headlines", Scope(events=ids))
-    rows = reports.fetch(connection, statement.where(c.published_at >= end - 2 * DAY, c.published_at < end))
+def of_day(connection: sa.Connection, ids: list[str], day: date, most: int) -> dict[str, list[Row]]:
+    """For each event, the best of a day or, less gladly, of the day before."""
+    rows = reports.read(connection, "event_headlines", Scope(None, day - timedelta(days=1), day, ids))
     events = defaultdict(list)
-    for row in sorted(rows, key=lambda row: -row["relevance"] * (1 if row["published_at"] >= end - DAY else 0.6)):
+    for row in sorted(rows, key=lambda row: -row["relevance"] * (1 if row["day"] == day else 0.6)):
         events[row["event_id"]].append(row)
     return {event_id: _varied(rows, most) for event_id, rows in events.items()}
 

@@ -1,6 +1,5 @@
 """Finding events of both kinds by their days and their words."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Any, Literal
@@ -8,22 +7,26 @@ from typing import Any, Literal
 import sqlalchemy as sa
 
 from eventdetect.store import reports
-from eventdetect.store.aliases import resolve
 from eventdetect.store.exports import Kind
 from eventdetect.store.reports import Row, Scope
 from eventdetect.store.tables.click_events import click_event_queries, click_events
-from eventdetect.store.tables.inputs import slots
-from eventdetect.store.tables.news import event_keywords, event_queries, events, profiles, streams
-from eventdetect.store.tables.records import aliases
+from eventdetect.store.tables.news import event_keywords, event_queries, events
 
 Sort = Literal["strongest", "newest"]
 
-MOST_WORDS = 8  # Of a search. Each costs a pass over the events.
+MOST_WORDS = 5  # Of a search. Each costs a pass over the events.
+_SEARCHED = [
+    ("news", event_queries.c.event_id, event_queries.c.query_key),
+    ("news", event_keywords.c.event_id, event_keywords.c.keyword),
+    ("news", events.c.id, events.c.headline),
+    ("clicks", click_event_queries.c.event_id, click_event_queries.c.query),
+    ("clicks", click_events.c.id, click_events.c.label),
+]
 
 
 @dataclass(frozen=True)
 class Listing:
-    events: list[Row]  # Rows of the view all_events.
+    events: list[Row]  # Of the view all_events.
     total: int  # Before the limit.
 
 
@@ -40,83 +43,57 @@ def find(
     """Events that touch the scope's days and hold every word of the search."""
     c = reports.table("all_events").c
     conditions = reports.within("all_events", scope)
-    conditions += [_mentions(word) for word in search.casefold().split()[:MOST_WORDS]]
     if kind:
         conditions.append(c.kind == kind)
+    if words := search.casefold().split()[:MOST_WORDS]:
+        ids = list(set.intersection(*(_mentioning(connection, word, kind) for word in words)))
+        conditions.append(c.event_id.in_(sa.bindparam("ids", ids, sa.Text, literal_execute=True)))
     # An event that only trails into the days is not their news, however strong it once was.
     peaks_inside = c.peak_day.between(scope.first_day or date.min, scope.last_day or date.max)
     first = c.first_day if sort == "newest" else peaks_inside
     order = (first.desc(), c.strength.desc(), c.interest.desc(), c.event_id)
-    statement = sa.select(*c).where(*conditions).order_by(*order).limit(limit).offset(offset)
-    rows = reports.fetch(connection, statement)
-    if not offset and (limit is None or len(rows) < limit):
-        return Listing(rows, len(rows))
+    rows = reports.fetch(connection, sa.select(*c).where(*conditions).order_by(*order).limit(limit).offset(offset))
+    if len(rows) != limit:
+        return Listing(rows, offset + len(rows))
     return Listing(rows, connection.execute(sa.select(sa.func.count(c.event_id)).where(*conditions)).scalar_one())
 
 
-def _mentions(word: str) -> sa.ColumnElement[bool]:
-    def has(column: Any) -> Any:
-        # "iran" should not find "Miranda", but scripts without spaces have no start of a word.
-        return (sa.literal(" ") + column).contains(f" {word}" if word.isascii() else word, autoescape=True)
-
-    holders = sa.union_all(
-        sa.select(event_queries.c.event_id).where(has(event_queries.c.query_key)),
-        sa.select(event_keywords.c.event_id).where(has(event_keywords.c.keyword)),
-        sa.select(events.c.id).where(has(sa.func.lower(events.c.headline))),
-        sa.select(click_event_queries.c.event_id).where(has(click_event_queries.c.query)),
-        sa.select(click_events.c.id).where(has(click_events.c.label)),
-    )
-    return reports.table("all_events").c.event_id.in_(holders)
+def _mentioning(connection: sa.Connection, word: str, kind: Kind | None) -> set[str]:
+    # "iran" should not find "Miranda", but scripts without spaces have no start of a word.
+    sought = f" {word}" if word.isascii() else word
+    found: set[str] = set()
+    for holder, event_id, column in _SEARCHED:
+        # SQLite's LIKE ignores the case of ASCII letters by itself.
+        text = column if connection.dialect.name == "sqlite" else sa.func.lower(column.collate("C"), type_=sa.Text)
+        if kind in (None, holder):
+            holds = text.contains(word, autoescape=True), (" " + text).contains(sought, autoescape=True)
+            found.update(connection.scalars(sa.select(event_id).where(*holds)))
+    return found
 
 
-def streams_with_events(connection: sa.Connection) -> list[str]:
-    return sorted(connection.scalars(sa.union(sa.select(events.c.stream), sa.select(click_events.c.stream))))
-
-
-def streams_with_slots(connection: sa.Connection) -> list[str]:
-    return sorted(connection.scalars(sa.select(slots.c.stream).distinct()))
-
-
-def stream_of(connection: sa.Connection, event_id: str) -> str | None:
-    c = reports.table("all_events").c
-    return (
-        connection.scalar(sa.select(c.stream).where(c.event_id == resolve(connection, event_id))) if event_id else None
-    )
-
-
-def last_sighted(connection: sa.Connection, stream: str) -> date | None:
-    """The last day on which the detector saw a query."""
-    latest = sa.select(sa.func.max(profiles.c.slot)).where(profiles.c.stream == stream).scalar_subquery()
-    day: date | None = connection.scalar(sa.select(slots.c.day).where(slots.c.stream == stream, slots.c.slot == latest))
-    return day
-
-
-def labels(connection: sa.Connection, ids: Collection[str]) -> dict[str, str]:
-    """Today's label for each of these ids of news events, superseded ones too."""
-    standing = sa.select(events.c.id, events.c.label).where(events.c.id.in_(ids))
-    superseded = sa.select(aliases.c.id, events.c.label).where(aliases.c.id.in_(ids), events.c.id == aliases.c.event_id)
-    return dict(connection.execute(sa.union_all(standing, superseded)).all())
-
-
-def thresholds(connection: sa.Connection, stream: str) -> dict[str, Any]:
-    """The settings that shaped a stream's news history."""
-    return connection.scalar(sa.select(streams.c.settings).where(streams.c.stream == stream)) or {}
+def at_the_end(
+    connection: sa.Connection, stream: str, end: Literal["first", "last"], most: int, kind: Kind | None = None
+) -> list[Row]:
+    """The events that began first, or those that ended last. Each table's index finds them; the view has none."""
+    ids: list[str] = []
+    for holder, table, unit in (("news", events, "slot"), ("clicks", click_events, "day")):
+        if kind in (None, holder):
+            when: Any = table.c[f"{end}_{unit}"]
+            held = sa.select(table.c.id).where(table.c.stream == stream)
+            ids += connection.scalars(held.order_by(when if end == "first" else when.desc(), table.c.id).limit(most))
+    rows = reports.read(connection, "all_events", Scope(events=ids))
+    return sorted(rows, key=lambda row: row[f"{end}_day"], reverse=end == "last")[:most]
 
 
 def period(connection: sa.Connection, stream: str, kind: Kind | None = None) -> tuple[date, date] | None:
     """The first and the last day on which the stream has an event."""
-    c = reports.table("all_events").c
-    ends = sa.select(sa.func.min(c.first_day), sa.func.max(c.last_day)).where(c.stream == stream)
-    first, last = connection.execute(ends.where(c.kind == kind) if kind else ends).one()
-    return (first, last) if first else None
+    first, last = at_the_end(connection, stream, "first", 1, kind), at_the_end(connection, stream, "last", 1, kind)
+    return (first[0]["first_day"], last[0]["last_day"]) if first else None
 
 
 def recent_days(connection: sa.Connection, stream: str, kind: Kind | None, enough: int) -> tuple[date, date] | None:
     """The latest week with events, reaching further back if it takes that to hold enough of them."""
-    c = reports.table("all_events").c
-    latest = sa.select(c.peak_day, c.last_day).where(c.stream == stream, c.kind == kind if kind else sa.true())
-    rows = connection.execute(latest.order_by(c.last_day.desc(), c.event_id).limit(enough)).all()
-    if not rows:
+    if not (latest := at_the_end(connection, stream, "last", enough, kind)):
         return None
-    last = rows[0].last_day
-    return min(last - timedelta(days=6), rows[-1].peak_day), last
+    last = latest[0]["last_day"]
+    return min(last - timedelta(days=6), latest[-1]["first_day" if len(latest) < enough else "last_day"]), last

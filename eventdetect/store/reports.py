@@ -108,7 +108,7 @@ def within(name: str, scope: Scope) -> list[sa.ColumnElement[bool]]:
         raise EventDetectError(f"the report {name} cannot be narrowed to one {what}")
 
     conditions = []
-    if scope.stream is not None:
+    if scope.stream is not None and scope.events is None:  # No two streams share an id.
         conditions.append(sa.or_(*(column == scope.stream for column in named("stream", "stream"))))
     if scope.first_day:
         conditions.append(c["day" if "day" in c else "last_day"] >= scope.first_day)

@@ -5,8 +5,9 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from eventdetect.store import listing, reports
+from eventdetect.store import listing, reports, streams
 from eventdetect.store.reports import Row, Scope
+from eventdetect.store.tables import news, records
 
 # Each measure's column, its name for people, and the setting that is its threshold.
 MEASURES = (
@@ -53,12 +54,12 @@ class Explanation:
 
 
 def explain(connection: sa.Connection, scope: Scope, limit: int | None = None) -> Explanation:
-    """The latest sightings of the scope's query, beside the thresholds that shaped them, which may not be today's."""
+    """The latest sightings of the scope's query."""
     found = reports.read(connection, "query_history", scope, limit and limit + 1)
     rows = found[:limit][::-1]
-    thresholds = listing.thresholds(connection, scope.stream or "")
+    thresholds = streams.thresholds(connection, scope.stream)
     ids = {row[name] for row in rows for name in ("event_id", "nearest_id", "runner_up_id") if row[name]}
-    labels = listing.labels(connection, ids)
+    labels = _labels(connection, ids)
     days = replace(scope, query=None)
     events = listing.find(connection, days, kind="clicks" if rows else None, search=scope.query or "", limit=10).events
     sightings = [
@@ -66,6 +67,14 @@ def explain(connection: sa.Connection, scope: Scope, limit: int | None = None) -
     ]
     measures = [name for _, name, _ in MEASURES if any(name in sighting.checks for sighting in sightings)]
     return Explanation(sightings, len(found) > len(rows), measures, events)
+
+
+def _labels(connection: sa.Connection, ids: set[str]) -> dict[str, str]:
+    """Today's label for each id, superseded ones too."""
+    event, alias = news.events.c, records.aliases.c
+    standing = sa.select(event.id, event.label).where(event.id.in_(ids))
+    superseded = sa.select(alias.id, event.label).where(alias.id.in_(ids), event.id == alias.event_id)
+    return dict(connection.execute(sa.union_all(standing, superseded)).all())
 
 
 def _checks(row: Row, thresholds: dict[str, Any]) -> dict[str, Check]:

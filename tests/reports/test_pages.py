@@ -9,7 +9,7 @@ from eventdetect import pages
 from eventdetect.errors import EventDetectError
 from eventdetect.pages import charts, overview
 from eventdetect.workspace import Workspace
-from tests.reports.newsroom import may
+from tests.reports import newsroom
 
 PAGES = ["", "brief", "demand", "why", "filter", "health", "feed.atom"]
 ATOM = {"": "http://www.w3.org/2005/Atom"}
@@ -91,11 +91,12 @@ def test_bad_settings_are_named_and_tried_again(home):
     assert site.get("/").status_code == 200
 
 
-def test_times_are_the_streams_own(filled_workspace):
-    page = pages.brief(filled_workspace.stream(timezone="Pacific/Auckland"), may(1))
+def test_times_are_the_streams_own(home):
+    (home / "eventdetect.toml").write_text("[streams.default]\ntimezone = 'Pacific/Auckland'")
+    newsroom.fill(Workspace().stream())
+    page = TestClient(pages.create_app(Workspace)).get("/event?id=edam").text
     assert "Times are in Pacific/Auckland" in page
-    assert "a.example/1" not in page  # Published at 20:00 UTC, which there is the next day.
-    assert "a.example/1" in pages.brief(filled_workspace.stream(), may(1))
+    assert "2 May 2024, 08:00" in page  # Published on the 1st at 20:00 UTC.
 
 
 def test_the_feed_is_atom_with_whole_addresses(site):

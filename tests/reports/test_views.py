@@ -184,14 +184,17 @@ def test_a_gap_does_not_make_an_event_fade(stream):
     assert ("eturkey", "growing", 1) in rows(stream.database, "daily_brief", on(4), "event_id trend interest_before")
 
 
-def test_events_of_two_streams_are_the_same_happening_by_a_shared_query(stream):
+def test_the_same_happening_crosses_streams_but_not_months(stream):
     newsroom.fill(stream)
     with stream.database.write() as connection:
         connection.exec_driver_sql("UPDATE click_events SET stream = 'shop', first_day = '2024-05-01'")
-        connection.exec_driver_sql("UPDATE click_event_queries SET query = 'turkey' WHERE event_id = 'erecipes'")
+        connection.exec_driver_sql("UPDATE event_queries SET query_key = 'turkey recipes 2024' WHERE query = 'turkey'")
     expected = [("edam", "same day"), ("eturkey", "clicks")]
     for name in ("default", "shop"):
         assert rows(stream.database, "same_happening", Scope(name), "news_event_id came_first") == expected
+    with stream.database.write() as connection:
+        connection.exec_driver_sql("DELETE FROM click_event_days WHERE day < '2024-05-05'")
+    assert rows(stream.database, "same_happening", ALL, "news_event_id") == []
 
 
 @pytest.fixture

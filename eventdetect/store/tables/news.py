@@ -39,8 +39,8 @@ profiles = sa.Table(
     optional("novelty", sa.Double),
     optional("runner_up_id"),
     optional("runner_up_similarity", sa.Double),
-    sa.Index(None, "event_id"),
-    sa.Index(None, "query_key"),
+    sa.Index(None, "event_id", "slot", "stream"),  # With the stream, SQLite prefers it to the primary key.
+    sa.Index(None, "query_key", "stream"),
 )
 
 events = sa.Table(
@@ -75,6 +75,7 @@ event_queries = sa.Table(
     required("sightings", sa.Integer),
     required("first_slot", Moment),
     required("last_slot", Moment),
+    sa.Index(None, "query_key"),
 )
 
 event_documents = sa.Table(
@@ -84,6 +85,7 @@ event_documents = sa.Table(
     key("document_id", sa.BigInteger),
     required("relevance", sa.Double),  # From 0 to 1: how well it stands for the event.
     required("is_copy", sa.Boolean),  # An earlier document of the event has the same headline.
+    sa.Index(None, "document_id"),
 )
 
 event_keywords = sa.Table(
