@@ -42,10 +42,10 @@ def queries(
     """
     from eventdetect.jobs.importing import import_queries
 
-    options = _options(column, timezone, dates, encoding)
+    options = read_options(column, timezone, dates, encoding)
     with progress_bar() as progress:
         done = import_queries(open_stream(stream), files, options, progress)
-    _report(done.files, done.known_files, f"{_count(done.rows, 'row')}, {done.stored:,} new in their slots")
+    _report(done.files, done.known_files, f"{_count(done.rows, 'row')}, {done.stored:,} new")
 
 
 @kinds.command()
@@ -63,7 +63,7 @@ def documents(
     """
     from eventdetect.jobs.importing import import_documents
 
-    options = _options(column, timezone, dates, encoding)
+    options = read_options(column, timezone, dates, encoding)
     with progress_bar() as progress:
         done = import_documents(open_stream(stream), files, options, progress)
     _report(done.files, done.known_files, f"{_count(done.rows, 'row')}, {_count(done.stored, 'new document')}")
@@ -84,7 +84,7 @@ def clicks(
     """
     from eventdetect.jobs.import_clicks import import_clicks, inbox, ready_files
 
-    options, opened = _options(column, timezone, dates, encoding), open_stream(stream)
+    options, opened = read_options(column, timezone, dates, encoding), open_stream(stream)
     files = files or [path for log in ready_files(opened) for path in log]
     if not files:
         typer.echo(f"No new file is ready in {inbox(opened)}.")
@@ -96,7 +96,7 @@ def clicks(
         typer.echo(f"Set aside {_count(done.set_aside, 'unreadable row')}: see {', '.join(done.reports)}", err=True)
 
 
-def _options(
+def read_options(
     columns: list[str] | None, timezone: str | None, dates: "DateOrder | None", encoding: str | None
 ) -> "ReadOptions | None":
     from eventdetect.settings.files import ReadOptions

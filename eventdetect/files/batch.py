@@ -1,6 +1,6 @@
 """What every stage of reading hands to the next."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -28,10 +28,13 @@ class Batch:
     unreadable: dict[int, str] = field(default_factory=dict)  # Rows that were left out, and why.
 
 
-def ahead(items: Iterator[T]) -> Generator[T, None, None]:
+def ahead(items: Iterator[T]) -> Iterator[T]:
     """Make each item in another thread while the one before is being used."""
-    with ThreadPoolExecutor(1) as thread:
+    thread = ThreadPoolExecutor(1)
+    try:
         coming = thread.submit(next, items, None)
         while (item := coming.result()) is not None:
             coming = thread.submit(next, items, None)
             yield item
+    finally:
+        thread.shutdown(wait=False)  # After an error, the garbage collector may get here in that very thread.

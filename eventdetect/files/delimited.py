@@ -15,7 +15,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from eventdetect.files import limits, opening
+from eventdetect.files import limits, opening, values
 from eventdetect.files.batch import Batch, FileError
 from eventdetect.files.layouts import Layout
 from eventdetect.settings.files import ReadOptions
@@ -30,6 +30,7 @@ class Header:
     line: str
     separator: str
     names: list[str]
+    places: dict[str, int]  # Of the layout's columns.
 
     @property
     def keeps_quotes(self) -> bool:
@@ -41,17 +42,14 @@ def batches(path: Path, layout: Layout, options: ReadOptions) -> Iterator[Batch]
     source = opening.lines(path, options.encoding)
     batch = next(source)
     header = _find_header(path, batch, layout, options)
-    places = layout.find(header.names, options.columns)
     batch.rows = batch.rows.slice(header.row)
-    batch.unreadable = {row: cause for row, cause in batch.unreadable.items() if row > header.row}
     for following in chain(source, [None]):
         # A quoted cell may run on into the following lines, so the last few wait for them.
         stop = max(batch.rows.num_rows - limits.CELL_LINES, 0) if following else batch.rows.num_rows
         cells, used = _split(batch, stop, header)
-        yield Batch(_columns(cells, places, header, layout.ragged, batch.unreadable), batch.done, batch.unreadable)
+        yield Batch(_columns(cells, header, layout.ragged, batch.unreadable), batch.done, batch.unreadable)
         if following:
-            following.rows = pa.concat_tables([batch.rows.slice(used), following.rows])
-            batch = following
+            batch = Batch(pa.concat_tables([batch.rows.slice(used), following.rows]), following.done)
 
 
 def _find_header(path: Path, batch: Batch, layout: Layout, options: ReadOptions) -> Header:
@@ -60,13 +58,13 @@ def _find_header(path: Path, batch: Batch, layout: Layout, options: ReadOptions)
     tried = []
     for row, line in enumerate(lines, 1):
         for separator in SEPARATORS:
-            header = Header(row, line, separator, next(csv.reader([line], delimiter=separator, skipinitialspace=True)))
-            if not layout.fault(header.names, options.columns):
-                return header
-            tried.append(header)
+            names = next(csv.reader([line], delimiter=separator, skipinitialspace=True))[: limits.COLUMNS + 1]
+            tried.append(Header(row, line, separator, names, layout.find(names, options.columns)))
+            if not layout.fault(names, options.columns):
+                return tried[-1]
     if opening.UNDECODABLE in lines[0]:
-        raise FileError(path, opening.wrong_encoding(options.encoding), 1)
-    best = max(tried, key=lambda header: (len(layout.find(header.names, options.columns)), len(header.names) > 1))
+        raise FileError(path, f"the file is {opening.not_in(options.encoding)}", 1)
+    best = max(tried, key=lambda header: (len(header.places), len(header.names) > 1))
     raise FileError(path, str(layout.fault(best.names, options.columns)), best.row)
 
 
@@ -76,7 +74,7 @@ def _split(batch: Batch, stop: int, header: Header) -> tuple[pa.Table, int]:
     plain, separator = lines[:stop], header.separator
     kept = pc.not_equal(plain, header.line).to_numpy(zero_copy_only=False)  # Files get joined end to end.
     hard, used = [], stop
-    if b'"' in (lines.buffers()[2] or pa.py_buffer(b"")).to_pybytes():
+    if values.may_hold(lines, '"'):
         wrapped = "" if header.keeps_quotes else f'| *"[^"{separator}]*" *'
         cell = f'(?:[^"{separator}]*{wrapped})'
         easy = pc.match_substring_regex(plain, f"^{cell}(?:[{separator}]{cell})*$")
@@ -117,33 +115,35 @@ def _quoted_records(lines: pa.Array, starts: list[int], header: Header) -> Itera
         except csv.Error:
             cells = None
         end = start + reader.line_num
-        if cells is None or (header.keeps_quotes and not _needed_quotes(cells, texts[start:end])):
+        if cells is None or not _was_quoted(cells, texts[start:end], header):
             searched, end = max(searched, end - 1), start + 1
             cells = texts[start].split("\t") if header.keeps_quotes else None
         yield start, end, cells
 
 
-def _needed_quotes(cells: list[str], lines: list[str]) -> bool:
-    """Whether these lines of TSV are as Excel or pandas, which quote only where they must, would write these cells."""
-    written = io.StringIO()
-    csv.writer(written, delimiter="\t", lineterminator="\n").writerow(cells)
-    swallows_rows = any("\n" in cell and "\t" in cell for cell in cells)
-    return not swallows_rows and written.getvalue() == "\n".join(lines) + "\n"
+def _was_quoted(cells: list[str], lines: list[str], header: Header) -> bool:
+    """Whether a program quoted these cells, or quotation marks that people typed happen to pair up."""
+    if header.keeps_quotes:
+        # Excel and pandas quote TSV only where they must.
+        written = io.StringIO()
+        csv.writer(written, delimiter="\t", lineterminator="\n").writerow(cells)
+        holds_rows = any("\n" in cell and "\t" in cell for cell in cells)
+        return not holds_rows and written.getvalue() == "\n".join(lines) + "\n"
+    are_rows = len(lines) > 1 and all(line.count(header.separator) == len(header.names) - 1 for line in lines)
+    return not (are_rows and "query" in header.places)  # Lines of prose may look like rows by chance.
 
 
-def _columns(
-    table: pa.Table, places: dict[str, int], header: Header, ragged: bool, unreadable: dict[int, str]
-) -> pa.Table:
+def _columns(table: pa.Table, header: Header, ragged: bool, unreadable: dict[int, str]) -> pa.Table:
     cells, rows, width = table["cells"].combine_chunks(), table["row"].to_numpy(), len(header.names)
     offsets = cells.offsets.to_numpy()
     starts, counts = offsets[:-1], np.diff(offsets)
-    misfits = counts < (0 if ragged else len(header.names) - (header.names[-1] == ""))
+    misfits = counts < (0 if ragged else width - (header.names[-1] == ""))  # A header may end in a separator.
     if counts.max(initial=0) > width:
         extra = pc.binary_join(pc.list_slice(cells, width), "")
         misfits |= pc.not_equal(pc.utf8_trim_whitespace(extra), "").to_numpy(zero_copy_only=False)
     for row, count in zip(rows[misfits].tolist(), counts[misfits].tolist(), strict=True):
         unreadable.setdefault(row, f"the header has {width} cells and this row has {count}")
     columns = {
-        name: cells.values.take(pa.array(starts + place, mask=counts <= place)) for name, place in places.items()
+        name: cells.values.take(pa.array(starts + place, mask=counts <= place)) for name, place in header.places.items()
     }
     return pa.table({"row": rows, **columns})

@@ -12,49 +12,45 @@ from eventdetect.files.batch import Batch, FileError
 from eventdetect.files.layouts import Layout
 from eventdetect.settings.files import ReadOptions
 
-# A dump of an OpenSearch or Elasticsearch index wraps each record.
-_WRAPPER = "_source"
+_WRAPPER = "_source"  # A dump of an OpenSearch or Elasticsearch index puts each record under this key.
+_NOT_AN_OBJECT = "the line is not one JSON object, as JSON Lines needs (jq -c '.[]' converts an array)"
 
 
 def batches(path: Path, layout: Layout, options: ReadOptions) -> Iterator[Batch]:
-    keys: dict[str, list[str]] = {}
+    pointers: dict[str, str] = {}  # Records need not all have the same keys, so any batch may add to these.
     dotted = [name for column in layout.columns for name in column.names(options.columns) if "." in name]
     with engine.connect() as duck:
         for batch in opening.lines(path, options.encoding):
             batch.rows = batch.rows.filter(pc.not_equal(pc.ascii_ltrim(batch.rows["line"], " \t"), ""))
-            duck.register("lines", batch.rows)
-            # Records need not all have the same keys, so any batch may bring a new one.
-            for outer in ([], [_WRAPPER]):
-                if not outer or _WRAPPER in keys:
-                    keys |= {key: [*outer, key] for key in _keys(duck, outer)}
-            keys |= {
-                name: [*keys[first], *rest]
-                for name, (first, *rest) in ((name, name.split(".")) for name in dotted)
-                if first in keys and name not in keys
-            }
             if not batch.rows.num_rows:
                 continue
-            header = list(keys)
+            duck.register("lines", batch.rows)
+            pointers |= _keys(duck, "")
+            if _WRAPPER in pointers:
+                pointers |= _keys(duck, pointers[_WRAPPER])
+            for name in dotted:
+                outer, *inner = name.split(".")
+                if outer in pointers:
+                    pointers.setdefault(name, pointers[outer] + "".join(map(_step, inner)))
+            header = list(pointers)
             if fault := layout.fault(header, options.columns):
-                raise FileError(path, fault if keys else _NOT_AN_OBJECT, batch.rows["row"][0].as_py())
-            pointers = {name: keys[header[place]] for name, place in layout.find(header, options.columns).items()}
-            batch.rows = _extract(duck, pointers, batch.unreadable)
+                raise FileError(path, fault if header else _NOT_AN_OBJECT, batch.rows["row"][0].as_py())
+            wanted = {name: pointers[header[place]] for name, place in layout.find(header, options.columns).items()}
+            batch.rows = _extract(duck, wanted, batch.unreadable)
             yield batch
 
 
-_NOT_AN_OBJECT = "the line is not one JSON object, as JSON Lines needs (jq -c '.[]' converts an array)"
+def _keys(duck: duckdb.DuckDBPyConnection, pointer: str) -> dict[str, str]:
+    """The keys of the objects at a JSON pointer, each with its own pointer."""
+    found = duck.execute("SELECT DISTINCT unnest(try(json_keys(line, ?))) FROM lines ORDER BY 1", [pointer])
+    return {key: pointer + _step(key) for (key,) in found.fetchall()}
 
 
-def _pointer(keys: list[str]) -> str:
-    return "".join("/" + key.replace("~", "~0").replace("/", "~1") for key in keys)
+def _step(key: str) -> str:
+    return "/" + key.replace("~", "~0").replace("/", "~1")
 
 
-def _keys(duck: duckdb.DuckDBPyConnection, outer: list[str]) -> list[str]:
-    found = duck.execute("SELECT DISTINCT unnest(try(json_keys(line, ?))) FROM lines ORDER BY 1", [_pointer(outer)])
-    return [key for (key,) in found.fetchall()]
-
-
-def _extract(duck: duckdb.DuckDBPyConnection, pointers: dict[str, list[str]], unreadable: dict[int, str]) -> pa.Table:
+def _extract(duck: duckdb.DuckDBPyConnection, pointers: dict[str, str], unreadable: dict[int, str]) -> pa.Table:
     # A list or an object would pass for text, so its type is checked wherever a value looks like one.
     table = duck.sql(
         """
@@ -63,7 +59,7 @@ def _extract(duck: duckdb.DuckDBPyConnection, pointers: dict[str, list[str]], un
             THEN list_position([kind IN ('OBJECT', 'ARRAY') FOR kind IN json_type(line, $paths)], true) END AS nested
         FROM (SELECT *, try(json_extract_string(line, $paths)) AS cells FROM lines)
         """,
-        params={"paths": [_pointer(keys) for keys in pointers.values()]},
+        params={"paths": list(pointers.values())},
     ).to_arrow_table()
     for row in table["row"].filter(table["broken"]).to_pylist():
         unreadable.setdefault(row, _NOT_AN_OBJECT)

@@ -44,6 +44,8 @@ class Layout:
 
     def fault(self, header: Sequence[str], chosen: Mapping[str, str]) -> str | None:
         """Why a header will not do."""
+        if len(header) > limits.COLUMNS:
+            return f"there are more than {limits.COLUMNS:,} columns"
         found = self.find(header, chosen)
         for name, place in found.items():
             if header.count(header[place]) > 1:

@@ -1,8 +1,8 @@
 """From a path to bytes and to numbered lines."""
 
-import codecs
 import gzip
 import io
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -19,7 +19,6 @@ from eventdetect.files.batch import ROWS, Batch, FileError
 
 BLOCK = 8 << 20
 UNDECODABLE = "\uffff"  # Unicode reserves it for a program's own use. Real text does hold the usual U+FFFD.
-codecs.register_error("eventdetect", lambda error: (UNDECODABLE, cast(UnicodeDecodeError, error).end))
 
 _OTHER_FORMATS = {
     b"PK\x03\x04": "a zip archive or an Excel workbook",
@@ -77,37 +76,40 @@ def check_expansion(path: Path, size: int, unpacked_size: int) -> None:
 
 
 def lines(path: Path, encoding: str) -> Iterator[Batch]:
-    """A text file as the column `line`."""
+    """A text file as the column `line`, with `UNDECODABLE` for bytes that are not text."""
     row = 1
     for block, done in _blocks(path, encoding):
-        every = pc.split_pattern(pa.array([block], pa.string()), "\n").values
-        every = every[:-1] if block.endswith("\n") else every
+        every = pc.split_pattern(pa.array([block], pa.binary()).view(pa.string()), "\n").values
+        every = every[:-1] if block.endswith(b"\n") else every
         if pc.max(pc.binary_length(every)).as_py() > limits.LINE_CHARACTERS:
             too_long = pc.index(pc.greater(pc.utf8_length(every), limits.LINE_CHARACTERS), True).as_py()
             if too_long >= 0:
                 raise FileError(path, f"the line is longer than {limits.LINE_CHARACTERS:,} characters", row + too_long)
         for start in range(0, len(every), ROWS):
             some = every[start : start + ROWS]
-            batch = Batch(pa.table({"row": np.arange(row, row + len(some)), "line": some}), done)
-            if UNDECODABLE in block:
-                undecodable = batch.rows["row"].filter(pc.match_substring(some, UNDECODABLE))
-                batch.unreadable = dict.fromkeys(undecodable.to_pylist(), wrong_encoding(encoding))
-            yield batch
+            yield Batch(pa.table({"row": np.arange(row, row + len(some)), "line": some}), done)
             row += len(some)
 
 
-def wrong_encoding(encoding: str) -> str:
-    return f"the text is not {encoding}: name its encoding with --encoding, such as cp1252 or utf-16"
+def not_in(encoding: str) -> str:
+    return f"not {encoding} text: name the encoding with --encoding, such as cp1252 or utf-16"
 
 
-def _blocks(path: Path, encoding: str) -> Iterator[tuple[str, float]]:
-    with unpacked(path) as (content, file), io.TextIOWrapper(content, encoding, "eventdetect") as text:
+def _blocks(path: Path, encoding: str) -> Iterator[tuple[bytes, float]]:
+    with unpacked(path) as (content, file), io.TextIOWrapper(content, encoding, "surrogateescape") as text:
         size = path.stat().st_size
         try:
             block = text.read(BLOCK).removeprefix("\ufeff")
             while block:
                 check_expansion(path, file.tell(), content.tell())
-                yield block + text.readline(limits.LINE_CHARACTERS + 1), file.tell() / size
+                yield _as_utf8(block + text.readline(limits.LINE_CHARACTERS + 1)), file.tell() / size
                 block = text.read(BLOCK)
         except UnicodeError:
-            raise FileError(path, wrong_encoding(encoding)) from None
+            raise FileError(path, f"the file is {not_in(encoding)}") from None
+
+
+def _as_utf8(text: str) -> bytes:
+    try:
+        return text.encode()
+    except UnicodeEncodeError:
+        return re.sub("[\ud800-\udfff]+", UNDECODABLE, text).encode()

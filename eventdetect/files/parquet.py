@@ -8,6 +8,7 @@ from typing import IO
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from eventdetect.files import opening
@@ -19,28 +20,39 @@ from eventdetect.settings.files import ReadOptions
 def batches(path: Path, layout: Layout, options: ReadOptions) -> Iterator[Batch]:
     with _seekable(path) as file:
         try:
-            yield from _batches(path, pq.ParquetFile(file, pre_buffer=False), layout, options)
+            yield from _batches(path, file, layout, options)
         except (pa.ArrowException, OSError, UnicodeError):
             raise FileError(path, "the Parquet file is cut off or damaged: copy or download it again") from None
 
 
-def _batches(path: Path, file: pq.ParquetFile, layout: Layout, options: ReadOptions) -> Iterator[Batch]:
-    header = file.schema_arrow.names
-    if fault := layout.fault(header, options.columns):
+def _batches(path: Path, file: IO[bytes], layout: Layout, options: ReadOptions) -> Iterator[Batch]:
+    schema = pq.read_schema(file)
+    if fault := layout.fault(schema.names, options.columns):
         raise FileError(path, fault)
-    names = {name: header[place] for name, place in layout.find(header, options.columns).items()}
+    names = {name: schema.names[place] for name, place in layout.find(schema.names, options.columns).items()}
     for name, own in names.items():
-        if pa.types.is_nested(file.schema_arrow.field(own).type):
+        if pa.types.is_nested(schema.field(own).type):
             raise FileError(path, f"{name} is a list or a structure: choose another with --column {name}=NAME")
-    row, unpacked_size, size = 1, 0, path.stat().st_size
-    for some in file.iter_batches(ROWS // 4, columns=list(dict.fromkeys(names.values()))):
-        unpacked_size += some.nbytes
-        opening.check_expansion(path, size, unpacked_size)
+    # As dictionaries, texts can be measured before they are spelt out: one long text may stand in a million rows.
+    wanted = list(dict.fromkeys(names.values()))
+    parquet = pq.ParquetFile(file, pre_buffer=False, read_dictionary=wanted)
+    groups = map(parquet.metadata.row_group, range(parquet.num_row_groups))
+    opening.check_expansion(path, path.stat().st_size, sum(group.total_byte_size for group in groups))
+    row, size = 1, 0
+    for some in parquet.iter_batches(ROWS // 2, columns=wanted):
+        size += sum(map(_size, some.columns))
+        opening.check_expansion(path, path.stat().st_size, size)
         columns = {name: some[own].cast(pa.string()) for name, own in names.items()}
         table = pa.table({"row": np.arange(row, row + len(some)), **columns})
         table.validate(full=True)
         row += len(some)
-        yield Batch(table, (row - 1) / max(file.metadata.num_rows, 1))
+        yield Batch(table, (row - 1) / max(parquet.metadata.num_rows, 1))
+
+
+def _size(column: pa.Array) -> int:
+    if not pa.types.is_dictionary(column.type):
+        return int(column.nbytes)
+    return int(pc.sum(pc.binary_length(column.dictionary).take(column.indices), min_count=0).as_py())
 
 
 @contextmanager

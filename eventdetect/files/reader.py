@@ -47,7 +47,7 @@ def _cells(path: Path, layout: Layout, options: ReadOptions) -> Iterator[Batch]:
     if not text:
         raise FileError(path, "the file is empty")
     if "\0" in text[:8]:
-        raise FileError(path, opening.wrong_encoding(options.encoding), 1)
+        raise FileError(path, f"the file is {opening.not_in(options.encoding)}", 1)
     is_json = re.match(r"\[?\s*\{", text) or {".json", ".jsonl", ".ndjson"} & set(map(str.lower, path.suffixes[-2:]))
     return json_lines.batches(path, layout, options) if is_json else delimited.batches(path, layout, options)
 
@@ -67,7 +67,8 @@ class _Cleaner:
     """Turns cells into values, and notes on the batch the rows where that fails."""
 
     def __init__(self, duck: duckdb.DuckDBPyConnection, layout: Layout, options: ReadOptions) -> None:
-        self._duck, self._layout, self._timezone, self._order = duck, layout, options.timezone, options.dates
+        self._duck, self._layout, self._options = duck, layout, options
+        self._order = options.dates
         self._years = range(layout.first_year, datetime.now(UTC).year + 2)
 
     def column(self, batch: Batch, column: Column) -> pa.Array:
@@ -83,6 +84,8 @@ class _Cleaner:
                     shown = "" if self._layout.private or value is None else f" {value[:40]!r}"
                     batch.unreadable.setdefault(row, f"{column.name}{shown} {cause}")
 
+        if values.may_hold(texts, opening.UNDECODABLE):
+            refuse(pc.match_substring(texts, opening.UNDECODABLE), f"is {opening.not_in(self._options.encoding)}")
         if not column.blanks:
             refuse(texts.is_null(), "is empty")
         if column.kind == "time":
@@ -98,7 +101,7 @@ class _Cleaner:
         return texts
 
     def _times(self, texts: pa.Array, refuse: Callable[[pa.Array, str], None]) -> pa.Array:
-        moments = times.parse(self._duck, texts, self._timezone, self._order)
+        moments = times.parse(self._duck, texts, self._options.timezone, self._order)
         if moments.null_count > texts.null_count and not self._order:
             self._order = times.evident_order(texts)
             if self._order:

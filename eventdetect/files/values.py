@@ -44,6 +44,11 @@ def number(texts: pa.Array) -> pa.Array:
     return pc.round(pc.multiply(digits.cast(pa.float64()), factor)).take(distinct.indices)
 
 
+def may_hold(texts: pa.Array, piece: str) -> bool:
+    """A quick look at the whole column, which as a rule saves looking at each cell."""
+    return piece.encode() in bytes(texts.buffers()[2] or b"")
+
+
 def nullify(texts: pa.Array, blanks: Sequence[str] = NOTHING) -> pa.Array:
     if (pc.min(pc.binary_length(texts)).as_py() or 0) > max(map(len, blanks)):
         return texts

@@ -143,6 +143,13 @@ def test_no_refusal_quotes_the_log(local, tmp_path, content):
     assert not any(word in str(refusal.value).replace(str(tmp_path), "") for word in ("secret", "illness"))
 
 
+def test_a_row_in_another_encoding_is_set_aside_alone(local, tmp_path):
+    row = "7\tcafé \ufffd\t2006-04-01 09:00:00\n"
+    (tmp_path / "log").write_bytes((HEADER + row * 99).encode() + row.encode("cp1252", "ignore"))
+    done = import_clicks(local, [tmp_path / "log"])
+    assert (done.rows, done.set_aside) == (99, 1)
+
+
 def test_a_log_may_have_no_pages_if_the_user_says_so(cli, local, tmp_path):
     log = save(tmp_path / "log.csv", "user,query,time\n1,kites,2024-03-01\n")
     assert "--column page=" in cli("import", "clicks", log, fails=True).stderr

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from eventdetect.errors import EventDetectError
-from eventdetect.files import ReadOptions, layouts, limits, opening, read
+from eventdetect.files import Column, Layout, ReadOptions, layouts, limits, opening, read
 
 CLEAN = 'observed_at,query,rank\n2024-03-13T07:20:00Z,"dam, burst",1\n2024-03-02T10:00:00Z,café,1200\n'
 RECORDS = [
@@ -122,14 +122,14 @@ def test_quotation_marks_in_tsv_are_part_of_the_query(rows):
 
 @settings(max_examples=30, derandomize=True, deadline=None, database=None)
 @given(st.lists(st.text('a0,;"\n ').filter(str.strip), min_size=1, max_size=12), st.sampled_from(",;\t"), st.booleans())
-def test_what_a_csv_writer_wrote_is_read_back_across_blocks(rows, queries, separator, quote_all):
-    text = io.StringIO()
+def test_what_a_csv_writer_wrote_is_read_back_across_blocks(rows, titles, separator, quote_all):
+    text, layout = io.StringIO(), Layout([Column("title"), Column("time", "time")])
     writer = csv.writer(text, delimiter=separator, quoting=csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL)
-    writer.writerows([("query", "time"), *((query, "2024-03-01") for query in queries)])
+    writer.writerows([("title", "time"), *((title, "2024-03-01") for title in titles)])
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(opening, "BLOCK", 60)
-        patch.setattr(limits, "CELL_LINES", 1 + max(query.count("\n") for query in queries))
-        assert [row["query"] for row in rows(text.getvalue())] == [" ".join(query.split()) for query in queries]
+        patch.setattr(limits, "CELL_LINES", 1 + max(title.count("\n") for title in titles))
+        assert [row["title"] for row in rows(text.getvalue(), layout)] == [" ".join(title.split()) for title in titles]
 
 
 def test_json_keys_may_be_nested_or_come_late(rows, monkeypatch):
@@ -157,6 +157,7 @@ REFUSALS = {
     "long row": (CLEAN + "2024-03-01,a,1,b\n", "row 4: the header has 3 cells and this row has 4"),
     "short row": (CLEAN + "2024-03-01,a", "row 4: the header has 3 cells and this row has 2"),
     "open quote": (CLEAN + '2024-03-01,"a,1\n2024-03-01,b,1\n', "row 4: a quotation mark"),
+    "quotes that pair up": (CLEAN + '2024-03-01,"a,1\n2024-03-01,b",1\n', "row 4: a quotation mark"),
     "cut gzip": (gzip.compress(CLEAN.encode())[:-9], "gzip file is cut off"),
     "damaged gzip": (gzip.compress(CLEAN.encode())[:-8] + bytes(8), "gzip file is damaged"),
     "cut parquet": (parquet(RECORDS)[:-9], "Parquet file is cut off"),
@@ -166,6 +167,7 @@ REFUSALS = {
     "json object for text": ('{"time": 1710336600, "query": {"match": "a"}}', "row 1: query is an object"),
     "deep json": (json_lines(RECORDS) + '{"query":' + "[" * 100_000 + "]" * 100_000 + "}", "row 3: query is an object"),
     "long query": (CLEAN + f"2024-03-01,{'é' * 501},1\n", "row 4: .* longer than 500 characters"),
+    "many keys": (json.dumps(dict.fromkeys(range(2001))), "more than 2,000 columns"),
     "long line": (CLEAN + "a" * 1_000_001, "row 4: the line is longer"),
 }
 
@@ -182,3 +184,8 @@ def test_a_compression_bomb_is_refused(rows, monkeypatch):
     monkeypatch.setattr(limits, "FREE_EXPANSION_BYTES", 1 << 20)
     with pytest.raises(EventDetectError, match="unpacks to more than 200 times"):
         rows(gzip.compress(CLEAN.encode() + b"\n" * (2 << 20)))
+    repeated = pa.DictionaryArray.from_arrays(pa.repeat(0, 50_000), ["a" * 1_000_000])
+    file = io.BytesIO()
+    pq.write_table(pa.table({"time": repeated, "query": repeated}), file, store_schema=False)
+    with pytest.raises(EventDetectError, match="unpacks to more than 200 times"):
+        rows(file.getvalue())
