@@ -78,10 +78,10 @@ def report(
 ) -> pd.DataFrame:
     """One of the SQL reports. With neither `home` nor `database_url`, it reads what the command line would."""
     workspace = _at(Path(home), database_url) if home else Workspace(database_url=database_url)
-    scope = reports.Scope(stream, _day(first_day), _day(last_day), [event] if event else None, query)
+    scope = reports.Scope(stream, _day(first_day), _day(last_day), query=query)
     try:
         with workspace.database.read() as connection:
-            statement = reports.select(connection, name, reports.resolved(connection, scope))
+            statement = reports.select(connection, name, reports.scope_of(connection, scope, event))
             return _frame(connection.execute(statement).all(), statement.selected_columns.keys())
     finally:
         workspace.database.engine.dispose()

@@ -11,7 +11,7 @@ import msgspec
 Record = dict[str, Any]
 
 # Control characters, line separators, marks that turn the direction of the text after them, and what XML forbids.
-_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 # Where the list separator is a semicolon, a spreadsheet starts a cell after one too.
 _FORMULA = re.compile(r'(^|;)(?=[\s"]*[=+\-@＝＋－＠])')
 CELL_LIMIT = 32_000  # Excel spills a longer cell into new rows.

@@ -118,9 +118,9 @@ def report(
         terminal.say(view.description)
         return terminal.table(["column", "meaning"], view.columns.items())
     opened = open_stream(stream)
-    scope = reports.Scope(stream, first_day, last_day, [event] if event else None, query)
+    scope = reports.Scope(stream, first_day, last_day, query=query)
     with opened.database.read() as connection:
-        scope = reports.resolved(connection, scope)
+        scope = reports.scope_of(connection, scope, event)
         if format == "table":
             limit = TABLE_ROWS if limit is None else limit
             rows = reports.read(connection, view.name, scope, limit + 1 if limit else None)

@@ -15,7 +15,7 @@ from eventdetect.pages import choices, daily, event, health, overview, sightings
 from eventdetect.pages.choices import Choices
 from eventdetect.pages.rendering import POLICY, render
 from eventdetect.slots import EPOCH
-from eventdetect.store import announcements, details, streams, verdicts
+from eventdetect.store import announcements, details, reports, streams, verdicts
 from eventdetect.store.reports import Scope
 from eventdetect.workspace import Stream, Workspace
 
@@ -68,10 +68,11 @@ def _answer(workspace: Workspace, request: Request, template: str, context: Cont
         stream, chosen = workspace.stream(usual), Choices()
         try:
             chosen = choices.parse(request.query_params)
-            stream = workspace.stream(streams.of_event(connection, chosen.id) or chosen.stream or usual)
+            name = reports.event(connection, chosen.id)["stream"] if chosen.id else chosen.stream
+            stream = workspace.stream(name or usual)
             page = context(connection, stream, chosen)
         except EventDetectError as error:
-            status = 404 if isinstance(error, details.NoSuchEventError) else 400
+            status = 404 if isinstance(error, reports.NoSuchEventError) else 400
             template, page = "problem.html", {"problem": str(error), "status": status}
     page |= {
         "chosen": chosen,

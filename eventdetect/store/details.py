@@ -5,15 +5,10 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from eventdetect.errors import EventDetectError
-from eventdetect.store import aliases, headlines, reports
+from eventdetect.store import headlines, reports
 from eventdetect.store.reports import Row, Scope
 from eventdetect.store.tables.click_events import click_event_edges, click_event_strengths
 from eventdetect.store.tables.news import event_keywords, event_queries
-
-
-class NoSuchEventError(EventDetectError):
-    pass
 
 
 @dataclass(frozen=True)
@@ -39,8 +34,8 @@ class ClickEvent:
 
 
 def event(connection: sa.Connection, event_id: str) -> NewsEvent | ClickEvent:
-    """The event that has this id, or that took it over. An id is enough: no two streams share one."""
-    current = aliases.resolve(connection, event_id.strip().lower())
+    known = reports.event(connection, event_id)
+    current = known["event_id"]
 
     def view(name: str) -> list[Row]:
         return reports.read(connection, name, Scope(events=[current]))
@@ -53,27 +48,25 @@ def event(connection: sa.Connection, event_id: str) -> NewsEvent | ClickEvent:
         pairs = reports.select(connection, "same_happening", Scope())
         return reports.fetch(connection, pairs.where(pairs.selected_columns[side] == current))
 
-    if found := view("news_events"):
+    if known["kind"] == "news":
         return NewsEvent(
-            found[0],
+            event=view("news_events")[0],
             queries=parts(event_queries),
             keywords=[row["keyword"] for row in parts(event_keywords)],
             timeline=view("event_timeline"),
-            headlines=headlines.of_event(connection, found[0]),
+            headlines=headlines.of_event(connection, known),
             outlets=view("event_outlets"),
             same=same("news_event_id"),
         )
-    if found := view("click_events_by_month"):
-        return ClickEvent(
-            found[0],
-            queries=view("click_queries"),
-            pages=view("click_pages"),
-            series=view("click_series"),
-            edges=parts(click_event_edges),
-            strengths=parts(click_event_strengths),
-            same=same("click_event_id"),
-        )
-    raise NoSuchEventError(f"there is no event {event_id!r}; `eventdetect events` lists the ids")
+    return ClickEvent(
+        event=view("click_events_by_month")[0],
+        queries=view("click_queries"),
+        pages=view("click_pages"),
+        series=view("click_series"),
+        edges=parts(click_event_edges),
+        strengths=parts(click_event_strengths),
+        same=same("click_event_id"),
+    )
 
 
 def queries_within(connection: sa.Connection, scope: Scope) -> dict[str, list[str]]:

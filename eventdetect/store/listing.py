@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 import sqlalchemy as sa
 
+from eventdetect.formats import plain
 from eventdetect.store import reports
 from eventdetect.store.exports import Kind
 from eventdetect.store.reports import Row, Scope
@@ -45,17 +46,17 @@ def find(
     conditions = reports.within("all_events", scope)
     if kind:
         conditions.append(c.kind == kind)
-    if words := search.casefold().split()[:MOST_WORDS]:
-        ids = list(set.intersection(*(_mentioning(connection, word, kind) for word in words)))
-        conditions.append(c.event_id.in_(sa.bindparam("ids", ids, sa.Text, literal_execute=True)))
+    if words := plain(search).casefold().split()[:MOST_WORDS]:
+        ids = set.intersection(*(_mentioning(connection, word, kind) for word in words))
+        conditions.append(reports.among(c.event_id, ids))
     # An event that only trails into the days is not their news, however strong it once was.
     peaks_inside = c.peak_day.between(scope.first_day or date.min, scope.last_day or date.max)
     first = c.first_day if sort == "newest" else peaks_inside
     order = (first.desc(), c.strength.desc(), c.interest.desc(), c.event_id)
-    rows = reports.fetch(connection, sa.select(*c).where(*conditions).order_by(*order).limit(limit).offset(offset))
-    if len(rows) != limit:
-        return Listing(rows, offset + len(rows))
-    return Listing(rows, connection.execute(sa.select(sa.func.count(c.event_id)).where(*conditions)).scalar_one())
+    ranked = connection.scalars(sa.select(c.event_id).where(*conditions).order_by(*order)).all()
+    shown = ranked[offset:][:limit]
+    rows = {row["event_id"]: row for row in reports.read(connection, "all_events", Scope(events=shown))}
+    return Listing([rows[event_id] for event_id in shown], len(ranked))
 
 
 def _mentioning(connection: sa.Connection, word: str, kind: Kind | None) -> set[str]:

@@ -1,6 +1,6 @@
 """Reading the views: the same rows, types and order on both databases."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from difflib import get_close_matches
@@ -10,6 +10,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from eventdetect.errors import EventDetectError
+from eventdetect.formats import plain
 from eventdetect.store import aliases, views
 from eventdetect.store.tables.columns import Moment
 
@@ -38,9 +39,21 @@ class Scope:
             raise EventDetectError(f"the first day, {self.first_day}, is after the last, {self.last_day}")
 
 
-def resolved(connection: sa.Connection, scope: Scope) -> Scope:
-    """The scope with today's id for each of its events."""
-    return replace(scope, events=scope.events and [aliases.resolve(connection, event) for event in scope.events])
+class NoSuchEventError(EventDetectError):
+    pass
+
+
+def event(connection: sa.Connection, event_id: str) -> Row:
+    """The row of all_events for the event that has this id, or that took it over."""
+    current = aliases.resolve(connection, plain(event_id).strip().lower())
+    if not (found := read(connection, "all_events", Scope(events=[current]))):
+        raise NoSuchEventError(f"there is no event {event_id!r}; `eventdetect events` lists the ids")
+    return found[0]
+
+
+def scope_of(connection: sa.Connection, scope: Scope, event_id: str | None) -> Scope:
+    """The scope narrowed to one event, if an id is given."""
+    return replace(scope, events=[event(connection, event_id)["event_id"]]) if event_id else scope
 
 
 def find(name: str) -> views.View:
@@ -115,7 +128,12 @@ def within(name: str, scope: Scope) -> list[sa.ColumnElement[bool]]:
     if scope.last_day:
         conditions.append(c["day" if "day" in c else "first_day"] <= scope.last_day)
     if scope.events is not None:
-        conditions.append(sa.or_(*(column.in_(scope.events) for column in named("event", "event_id"))))
+        conditions.append(sa.or_(*(among(column, scope.events) for column in named("event", "event_id"))))
     if scope.query is not None:
-        conditions.append(named("query", "query_key", "query")[-1] == " ".join(scope.query.casefold().split()))
+        conditions.append(named("query", "query_key", "query")[-1] == " ".join(plain(scope.query).casefold().split()))
     return conditions
+
+
+def among(column: sa.ColumnClause[Any], ids: Collection[str]) -> sa.ColumnElement[bool]:
+    """SQLAlchemy quotes the ids into the statement, because SQLite takes only so many parameters."""
+    return column.in_(sa.bindparam(None, list(ids), sa.Text, literal_execute=True)) if ids else sa.false()

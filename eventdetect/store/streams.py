@@ -5,7 +5,6 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from eventdetect.store import aliases, reports
 from eventdetect.store.tables.click_events import click_events
 from eventdetect.store.tables.inputs import slots
 from eventdetect.store.tables.news import events, profiles, streams
@@ -18,11 +17,6 @@ def with_events(connection: sa.Connection) -> list[str]:
 
 def with_slots(connection: sa.Connection) -> list[str]:
     return sorted(connection.scalars(sa.select(slots.c.stream).distinct()))
-
-
-def of_event(connection: sa.Connection, event_id: str) -> str | None:
-    c = reports.table("all_events").c
-    return connection.scalar(sa.select(c.stream).where(c.event_id == aliases.resolve(connection, event_id)))
 
 
 def last_sighted(connection: sa.Connection, stream: str) -> date | None:

@@ -1,7 +1,9 @@
 import json
+import re
 import subprocess
 import sys
 from datetime import date
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -79,3 +81,10 @@ def test_a_report_as_a_frame(read):
 def test_importing_the_package_loads_no_library():
     loaded = subprocess.check_output([sys.executable, "-c", "import sys, eventdetect; print(*sys.modules)"], text=True)
     assert not {"pandas", "sqlalchemy"} & set(loaded.split())
+
+
+def test_the_manuals_example_runs(tmp_path, monkeypatch, capsys):
+    manual = (Path(__file__).parents[2] / "docs" / "python.md").read_text(encoding="utf-8")
+    monkeypatch.chdir(tmp_path)
+    exec(re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1], {})
+    assert capsys.readouterr().out.lower().count("mount orla") >= 2

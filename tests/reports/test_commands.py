@@ -82,6 +82,7 @@ def test_json_is_one_line_and_loses_nothing(text):
         ("flood valley", ["edam"]),
         ("lood", []),
         ("%", []),
+        ("caf\udce9", []),  # Bytes that are not UTF-8.
     ],
 )
 def test_events(read, arguments, expected):
@@ -141,7 +142,9 @@ def test_report_formats_agree(read):
     [
         ("show nothing", "there is no event 'nothing'"),
         ("report top_event", "try top_events"),
-        ("report gaps --event edam", "cannot be narrowed to one event"),
+        ("report gaps --query dam", "cannot be narrowed to one query"),
+        ("report event_timeline --event nothing", "there is no event"),
+        ("show caf\udce9", "there is no event"),
         ("events --from 2024-05-02 --to 2024-05-01", "is after the last"),
         ("brief --output /no/such/folder/brief.html", "No such file"),
         ("brief --date 0001-01-01", "year"),

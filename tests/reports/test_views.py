@@ -6,6 +6,7 @@ import sqlalchemy as sa
 from eventdetect.errors import EventDetectError
 from eventdetect.store import reports, views
 from eventdetect.store.reports import Scope
+from eventdetect.store.tables import metadata
 from eventdetect.workspace import Workspace
 from tests.reports import newsroom
 from tests.reports.newsroom import HOSTILE, at, may
@@ -228,3 +229,8 @@ def test_a_view_built_on_ours_is_not_dropped(stream, folder):
     with pytest.raises(EventDetectError, match="view mine depends on view gaps"):
         Workspace().stream()
     assert {"gaps", "mine", "top_events"} <= set(sa.inspect(stream.database.engine).get_view_names())
+
+
+def test_the_manual_names_every_view_and_table():
+    manual = (views.FOLDER.parent / "docs" / "reports.md").read_text(encoding="utf-8")
+    assert [name for name in (*views.catalogue(), *metadata.tables) if f"`{name}`" not in manual] == []

@@ -40,7 +40,7 @@ profiles = sa.Table(
     optional("runner_up_id"),
     optional("runner_up_similarity", sa.Double),
     sa.Index(None, "event_id", "slot", "stream"),  # With the stream, SQLite prefers it to the primary key.
-    sa.Index(None, "query_key", "stream"),
+    sa.Index(None, "query_key", "stream", "slot"),
 )
 
 events = sa.Table(
