@@ -22,7 +22,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 
 from benchmarks import news_data
-from eventdetect.jobs import batches
+from eventdetect.jobs.detection import batches
 from eventdetect.online import core, detector, identification, judges, similarity
 from eventdetect.online.assignment import LiveEvents
 from eventdetect.online.candidates import candidates

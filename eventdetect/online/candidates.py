@@ -14,6 +14,7 @@ from eventdetect.settings.news import NewsSettings
 
 CORE_MIN = 0.5  # The relevance from which a document counts as part of the core.
 JOIN_MIN = 0.05  # A profile that is too doubtful to found an event may still join one, down to this confidence.
+BURST_MIN = 1.1  # Fresh matches over usual ones. Below it, a topic is steady.
 UNRANKED = 10
 
 
@@ -35,6 +36,9 @@ class Candidate:
             return "too few documents"
         if self.cohesiveness < settings.h_min:
             return "cohesiveness"
+        # An engine that caps its results hides a burst, so a full profile is not asked to show one.
+        if settings.learned and self.matches < min(self.usual_matches * BURST_MIN, settings.profile_size):
+            return "no burst"
         if self.span_hours > settings.t_max_hours:
             return "time span"
         return "confidence" if self.confidence is not None and self.confidence < settings.confidence_min else None
@@ -42,7 +46,7 @@ class Candidate:
     def may_join(self, settings: NewsSettings) -> bool:
         if self.confidence is None:
             return not self.objection(settings)
-        return self.core > 0 and self.confidence >= JOIN_MIN and self.cohesiveness >= settings.h_min
+        return self.core > 0 and self.confidence >= JOIN_MIN
 
 
 def candidates(stream: str, profiles: Profiles, settings: NewsSettings) -> list[Candidate]:
@@ -78,7 +82,7 @@ def candidates(stream: str, profiles: Profiles, settings: NewsSettings) -> list[
     for number, (candidate, cells, held) in enumerate(
         zip(found, profiles.cells.slices(), matches.slices(), strict=True)
     ):
-        if not candidate.may_join(settings):
+        if cells.start == cells.stop or not candidate.may_join(settings):
             continue
         sighting, query, weight = candidate.sighting, profiles.queries[number], weights[number]
         heaviest = cells.start + np.argsort(-centroids[cells], kind="stable")[:CENTROID_TERMS]

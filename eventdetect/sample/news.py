@@ -15,7 +15,8 @@ from eventdetect.slots import SLOT
 FIRST, LAST = datetime(2024, 3, 1, tzinfo=UTC), datetime(2024, 3, 22, tzinfo=UTC)
 HOUR = timedelta(hours=1)
 OUTLETS = ["courier.example", "gazette.example", "herald.example", "observer.example", "wire.example"]
-EVERYDAY_ARTICLES = 1500
+EVERYDAY_ARTICLES = 2000
+ARCHIVE = timedelta(days=10)  # Everyday articles start before the queries do, and show what is usual.
 
 
 def write(folder: Path) -> tuple[Path, Path]:
@@ -57,4 +58,4 @@ def _articles(script: dict[str, Any], chance: random.Random) -> Iterator[tuple[d
     pieces = [script["everyday"][name] for name in ("subjects", "verbs", "objects", "places")]
     for _ in range(EVERYDAY_ARTICLES):
         title, snippet = ("{} {} {} in {}".format(*map(chance.choice, pieces)) for _ in range(2))
-        yield FIRST + (LAST - FIRST) * chance.random(), title, f"{snippet}."
+        yield LAST - (LAST - FIRST + ARCHIVE) * chance.random(), title, f"{snippet}."

@@ -54,6 +54,10 @@ def placements(connection: sa.Connection, stream: str, after: datetime) -> dict[
     return {(slot, key): event_id for slot, key, event_id in connection.execute(placed)}
 
 
+def event_ids(connection: sa.Connection, stream: str) -> set[str]:
+    return set(connection.scalars(sa.select(events.c.id).where(events.c.stream == stream)))
+
+
 def rewind(connection: sa.Connection, stream: str, slot: datetime, live_ids: list[str]) -> None:
     """Forget all that came after a slot. The events that were live then must be written again."""
     delete_events(connection, (events.c.stream == stream) & (events.c.first_slot > slot))

@@ -31,7 +31,7 @@ profiles = sa.Table(
     required("span_hours", sa.Double),
     optional("confidence", sa.Double),  # The chance that it is event-related. The paper's presets have none.
     required("verdict"),  # dropped, new, joined or repeat
-    optional("reason"),  # Why dropped: no documents, cohesiveness, time span or confidence.
+    optional("reason"),  # Why dropped: too few documents, cohesiveness, no burst, time span or confidence.
     optional("event_id"),  # The event that holds it now.
     optional("assigned_id"),  # The event that it went to, before any merge.
     optional("nearest_id"),
