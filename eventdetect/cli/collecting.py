@@ -83,7 +83,7 @@ def backfill(
     _say_collected("Fetched", done.fetched)
     _say_detected(done.detection)
     if done.partial or done.missing:
-        say(f"Of {count(done.slots, 'slot')}, {done.missing:,} are missing and {done.partial:,} partial.")
+        say(f"Of {count(done.slots, 'slot')}: {done.missing:,} missing, {done.partial:,} partial.")
 
 
 @app.command()
@@ -155,7 +155,7 @@ def _say_detected(done: "Detection") -> None:
         say(f"Rebuilt history {done.rebuilt}.")
     if done.slots:
         found = f"{count(done.sightings, 'sighting')}, {count(done.new_events, 'new event')}"
-        say(f"Detected {count(done.slots, 'slot')}: {found}. See `eventdetect events`.")
+        say(f"Detected {count(done.slots, 'slot')}: {found}.{' See `eventdetect events`.' if done.new_events else ''}")
     else:
         say("There was no new slot to detect.")
 

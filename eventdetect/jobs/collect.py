@@ -73,6 +73,7 @@ def pull_queries(
     with stream.database.write(inputs.lock(stream.name)) as connection:
         known = slots.extent(connection, tables.slots, stream.name)
         polled = slots.extent(connection, record.polls, stream.name)
+        # Recent slots are caught up on. Older ones that were skipped or abandoned are only judged.
         begun = min(slot, (known or polled or (slot,))[0])
         period = _period(begun, slot, clock())
         overdue = slots.first_overdue(connection, stream.name, clock()) or slot
@@ -80,7 +81,9 @@ def pull_queries(
         slots.request(connection, stream.name, first, slot, stream.settings.timezone)
         settling.settle(connection, stream, first, slot, clock(), claim_from=period.first)
     tallies = Fetcher(stream, period, credentials, clock, progress, clock() + TIME_LIMIT).queries()
-    collected = _settle(stream, period, tallies, clock(), claim=True)
+    if tallies:
+        _settle(stream, period, clock(), claim_from=period.first)
+    collected = _outcome(stream, slot, tallies)
     if collected.status == "missing" and _all_failed(stream, slot):
         raise SlotFailed(f"slot {slot:%Y-%m-%d %H:%M} UTC of stream {stream.name} is missing: {collected.reason}")
     return collected
@@ -102,7 +105,8 @@ def fetch_results(
         known = slots.extent(connection, tables.slots, stream.name)
     period = _period(known[0] if known else slot, slot, clock())
     tallies = Fetcher(stream, period, credentials, clock, progress, clock() + TIME_LIMIT).results(source)
-    return _settle(stream, period, tallies, clock())
+    _settle(stream, period, clock())
+    return _outcome(stream, slot, tallies)
 
 
 def search_sources(stream: Stream) -> list[str]:
@@ -119,11 +123,15 @@ def _period(begun: datetime, slot: datetime, now: datetime) -> work.Period:
     return work.Period(min(slot, max(begun, last_ended(now - CATCH_UP) + SLOT)), slot, catching_up=True)
 
 
-def _settle(stream: Stream, period: work.Period, tallies: list[Tally], now: datetime, claim: bool = False) -> Collected:
+def _settle(stream: Stream, period: work.Period, now: datetime, claim_from: datetime | None = None) -> None:
     with stream.database.write(inputs.lock(stream.name)) as connection:
-        settling.settle(connection, stream, period.first, period.last, now, period.first if claim else None)
-        rows = slots.read(connection, stream.name, period.last, period.last)
-    return Collected.of(tallies, *((rows[0].status, rows[0].reason) if rows else ()))
+        settling.settle(connection, stream, period.first, period.last, now, claim_from)
+
+
+def _outcome(stream: Stream, slot: datetime, tallies: list[Tally]) -> Collected:
+    with stream.database.read() as connection:
+        rows = slots.read(connection, stream.name, slot, slot)
+    return Collected.of(tallies, rows[0].status, rows[0].reason) if rows else Collected.of(tallies)
 
 
 def _all_failed(stream: Stream, slot: datetime) -> bool:

@@ -1,6 +1,7 @@
 """The queries of the user's own click log that rose in a slot."""
 
 from datetime import UTC, datetime, timedelta
+from functools import cache
 from typing import Annotated, Any, ClassVar
 
 from msgspec import Meta
@@ -60,8 +61,13 @@ class RisingClicks(HistorySource, frozen=True, kw_only=True):
 
 
 def _rows(sql: str, **parameters: object) -> list[Any]:
+    with _engine().cursor() as cursor:
+        return list(cursor.execute(sql, parameters).fetchall())
+
+
+@cache
+def _engine() -> Any:
     import duckdb
 
     # With no folder to spill to, rare queries are never written where others could read them.
-    with duckdb.connect(config={"temp_directory": ""}) as connection:
-        return connection.execute(sql, parameters).fetchall()
+    return duckdb.connect(config={"temp_directory": "", "autoinstall_known_extensions": False})

@@ -192,3 +192,11 @@ def test_secrets_in_an_address_reach_no_message_or_row(stream_of, server, behavi
     seen = repr(poll(stream, server)) + dump(stream)
     assert server.requests[0].params == {"key": TOKEN} and "Authorization" in server.requests[0].headers
     assert rows(stream, "polls") and TOKEN not in seen and "hunter2pw" not in seen
+
+
+def test_a_server_that_is_down_and_one_without_tls_are_told_apart(stream_of, server):
+    with Server() as gone:
+        pass
+    plain = server.source("feed", name="plain", url=server.url.replace("http", "https"))
+    errors = poll(stream_of(server.source("feed", url=gone.url), plain), server).errors
+    assert errors[0] == "feed: could not connect" and errors[1].startswith("plain: TLS failed")
