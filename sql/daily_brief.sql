@@ -9,10 +9,10 @@ SELECT
     e.label,  -- The query that names it.
     CASE
         WHEN e.first_day = seen.day THEN 'new'
-        WHEN seen.today * seen.slots_before > seen.earlier * seen.slots_today OR seen.earlier = 0 THEN 'growing'
-        WHEN seen.today * seen.slots_before < seen.earlier * seen.slots_today THEN 'fading'
+        WHEN 4 * seen.today * seen.slots_before > 5 * seen.earlier * seen.slots_today OR seen.earlier = 0 THEN 'growing'
+        WHEN 5 * seen.today * seen.slots_before < 4 * seen.earlier * seen.slots_today THEN 'fading'
         ELSE 'steady'
-    END AS trend,  -- new, growing, steady or fading.
+    END AS trend,  -- new, growing (up by over a quarter), fading (down by over a fifth) or steady.
     seen.today AS interest,  -- The day's sightings of a news event, or users of a click event.
     seen.earlier AS interest_before,  -- The same on the last day before it that had input.
     e.strength,  -- How big the whole event is, from 0 to 1.
@@ -44,8 +44,8 @@ SELECT
     stream, day, id, 'clicks', label,
     CASE
         WHEN day = first_day THEN 'new'
-        WHEN today > earlier THEN 'growing'
-        WHEN today < earlier THEN 'fading'
+        WHEN 4 * today > 5 * earlier THEN 'growing'
+        WHEN 5 * today < 4 * earlier THEN 'fading'
         ELSE 'steady'
     END,
     today, earlier, strength, reason

@@ -74,7 +74,7 @@ def why(
     words: Annotated[list[str], typer.Argument(metavar="QUERY", help="The query, in any case.")],
     first_day: FirstDay = None,
     last_day: LastDay = None,
-    limit: Limit = TABLE_ROWS,
+    limit: Limit = 40,
     stream: StreamName = "default",
 ) -> None:
     """Explain why each sighting of a query was kept or dropped, and where it went."""

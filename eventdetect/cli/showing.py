@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from eventdetect.cli.terminal import say, table
+from eventdetect.cli.terminal import paragraph, say, table
 from eventdetect.store.details import ClickEvent, NewsEvent
 from eventdetect.store.reports import Row
 from eventdetect.store.verdicts import RULES, Explanation
@@ -14,39 +14,24 @@ BAR = 30  # Characters for the highest day.
 
 
 def events(rows: list[Row]) -> None:
-    table(
-        ["id", "kind", "began", "days", "strength", "label", "headline or reason"],
-        (
-            (
-                *(row["event_id"], row["kind"], row["first_day"], (row["last_day"] - row["first_day"]).days + 1),
-                *(row["strength"], row["label"], row["summary"]),
-            )
-            for row in rows
-        ),
-    )
+    kinds = {"kind": "kind"} if len({row["kind"] for row in rows}) > 1 else {}
+    titles = {"event_id": "id", **kinds, "first_day": "began", "days": "days", "strength": "strength", "label": "label"}
+    rows = [row | {"days": (row["last_day"] - row["first_day"]).days + 1} for row in rows]
+    _table(rows, **titles, summary="what happened")
 
 
 def explanation(found: Explanation) -> None:
     if found.sightings:
-        say(RULES)
+        paragraph(RULES.split())
         say()
-        table(
-            ["slot (UTC)", "verdict", *found.measures, "event id", "nearest events"],
-            (
-                (
-                    sighting.row["slot"],
-                    ": ".join(filter(None, (sighting.row["verdict"], sighting.row["reason"]))),
-                    *(sighting.checks[name].text if name in sighting.checks else "" for name in found.measures),
-                    sighting.row["event_id"],
-                    ", ".join(f"{near.label} ({near.similarity:.2f})" for near in sighting.nearest),
-                )
-                for sighting in found.sightings
-            ),
-            whole=["verdict", *found.measures],
-        )
+    for sighting in found.sightings:
+        row = sighting.row
+        outcome = f"{sighting.event_label} ({row['event_id']})" if row["event_id"] else row["reason"]
+        say(f"{row['slot']:%Y-%m-%d %H:%M} UTC  {row['verdict']}: {outcome}", bold=True)
+        paragraph([f"{name} {check.text}" for name, check in sighting.checks.items() if check], ", ", indent=2)
+        if sighting.nearest:
+            say("  nearest: " + ", ".join(f"{near.label} {near.similarity:.2f}" for near in sighting.nearest))
     if found.events:
-        if found.sightings:
-            say()
         say("Events that mention it:")
         events(found.events)
 
@@ -110,7 +95,11 @@ def _by_day(timeline: list[Row]) -> list[Row]:
 def _section(rows: Sequence[Row], **titles: str) -> None:
     if rows:
         say()
-        table(list(titles.values()), ([row[name] for name in titles] for row in rows))
+        _table(rows, **titles)
+
+
+def _table(rows: Sequence[Row], **titles: str) -> None:
+    table(list(titles.values()), ([row[name] for name in titles] for row in rows))
 
 
 def _more(left: int, noun: str) -> None:

@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
@@ -29,23 +30,30 @@ def say(text: str = "", bold: bool = False) -> None:
     _print(plain(text), bold)
 
 
+def paragraph(parts: Sequence[str], between: str = " ", indent: int = 0) -> None:
+    """Lines break only between parts."""
+    text = between.join(part.replace(" ", "\xa0") for part in parts)
+    for line in textwrap.wrap(text, min(shutil.get_terminal_size().columns, 120) - indent):
+        say(" " * indent + line.replace("\xa0", " "))
+
+
 def hint(text: str) -> None:
     """For the person, not for the pipe."""
     typer.echo(plain(text), err=True)
 
 
-def table(header: Sequence[str], rows: Iterable[Sequence[object]], whole: Sequence[str] = ()) -> None:
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Aligned columns, numbers to the right. On a terminal the longest texts are cut to fit; in a pipe, nothing is."""
     from rich.cells import cell_len, set_cell_size
 
     rows = list(rows)
     numeric = [any(type(row[n]) in (int, float) for row in rows) for n in range(len(header))]
-    lines = [list(header), *([cell(value) for value in row] for row in rows)]
+    lines = [list(header), *([_cell(value) for value in row] for row in rows)]
     widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
     if sys.stdout.isatty():
         room = shutil.get_terminal_size().columns - len(GAP) * (len(header) - 1)
-        whole = [*whole, *(name for name in header if name.endswith("id"))]
-        texts = [n for n, name in enumerate(header) if name not in whole and _is_text(rows, n)]
+        # Ids and times are of no use unless whole.
+        texts = [n for n, name in enumerate(header) if not name.endswith("id") and _is_text(rows, n)]
         while sum(widths) > room and texts and widths[widest := max(texts, key=widths.__getitem__)] > NARROWEST:
             widths[widest] -= 1
 
@@ -61,7 +69,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]], whole: Sequen
         _print("\n".join(body))
 
 
-def cell(value: object) -> str:
+def _cell(value: object) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, float):
@@ -77,4 +85,5 @@ def _is_text(rows: Sequence[Sequence[object]], column: int) -> bool:
 
 def _print(text: str, bold: bool = False) -> None:
     encoding = sys.stdout.encoding or "utf-8"
-    typer.secho(text.encode(encoding, "replace").decode(encoding), bold=bold or None, color=sys.stdout.isatty())
+    text = text.encode(encoding, "replace").decode(encoding)
+    typer.echo(typer.style(text, bold=True) if bold else text)

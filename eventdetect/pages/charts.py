@@ -36,10 +36,11 @@ def calendar(first: date, last: date) -> Scale:
     """Whole days, numbered as by `place`, with a tick at the start of each day, week, month or year."""
     scale = Scale(first.toordinal(), last.toordinal() + 1)
     length = (last - first).days + 1
-    if length <= 2 * MOST_TICKS:
+    if length <= MOST_TICKS:
         marks = [(day, f"{day:%a} {day.day}") for day in each_day(first, last)]
     elif length <= 14 * MOST_TICKS:
-        marks = [(day, f"{day.day} {day:%b}") for day in each_day(first, last) if day.weekday() == 0]
+        weekly = length > 4 * MOST_TICKS
+        marks = [(day, f"{day.day} {day:%b}") for day in each_day(first, last) if not (weekly and day.weekday())]
     else:
         months = (date(year, month, 1) for year in range(first.year, last.year + 1) for month in range(1, 13))
         marks = [(day, f"{day:%b %Y}") for day in months if first <= day <= last]

@@ -12,8 +12,9 @@ from eventdetect.store import details, headlines, listing, reports
 from eventdetect.store.reports import Scope
 from eventdetect.workspace import Stream
 
-# How many of each trend's events are told in full. The rest are named.
-TOLD = {"new": 12, "growing": 9, "steady": 3, "fading": 6}
+TRENDS = ("new", "growing", "steady", "fading")
+# How many of each section's events are told in full. The rest are named.
+TOLD = {"Top stories": 3, "New": 12, "Growing": 6, "Steady": 3, "Fading": 3}
 DAY = timedelta(days=1)
 
 
@@ -31,16 +32,20 @@ def context(connection: sa.Connection, stream: Stream, day: date | None) -> dict
         day = period[1]
     today = Scope(stream.name, day, day)
     rows = reports.read(connection, "daily_brief", today)
-    rows.sort(key=lambda row: (row["kind"] != "news", -row["strength"] * max(row["interest"], row["interest_before"])))
-    trends = {trend: [row for row in rows if row["trend"] == trend] for trend in TOLD}
-    told = [row for trend, events in trends.items() for row in events[: TOLD[trend]]]
+    rows.sort(key=lambda row: (row["kind"] != "news", -row["strength"] * row["interest"], -row["strength"]))
+    top = [row for row in rows[:3] if row["interest"]]
+    sections = {"Top stories": top} | {
+        trend.title(): [row for row in rows if row["trend"] == trend and row not in top] for trend in TRENDS
+    }
+    told = [row for title, events in sections.items() for row in events[: TOLD[title]]]
     ids = [row["event_id"] for row in told]
     slots = reports.read(connection, "slot_health", today)
     return {
         "day": day,
         "day_before": day - DAY,
         "day_after": day + DAY,
-        "trends": trends,
+        "trends": {trend: number for trend in TRENDS if (number := sum(row["trend"] == trend for row in rows))},
+        "sections": sections,
         "told": TOLD,
         "queries": details.queries_within(connection, Scope(None, day - DAY, day, ids)),
         "headlines": headlines.of_day(connection, ids, day, most=3),

@@ -33,7 +33,7 @@ def of_day(connection: sa.Connection, ids: list[str], day: date, most: int) -> d
     """For each event, the best of a day or, less gladly, of the day before."""
     rows = reports.read(connection, "event_headlines", Scope(None, day - timedelta(days=1), day, ids))
     events = defaultdict(list)
-    for row in sorted(rows, key=lambda row: -row["relevance"] * (1 if row["day"] == day else 0.6)):
+    for row in sorted(rows, key=lambda row: -row["relevance"] * (1 if row["day"] == day else 0.25)):
         events[row["event_id"]].append(row)
     return {event_id: _varied(rows, most) for event_id, rows in events.items()}
 

@@ -1,6 +1,7 @@
 """Why each sighting of a query was kept or dropped, and where it went."""
 
 from dataclasses import dataclass, replace
+from math import ceil
 from typing import Any
 
 import sqlalchemy as sa
@@ -9,18 +10,10 @@ from eventdetect.store import listing, reports, streams
 from eventdetect.store.reports import Row, Scope
 from eventdetect.store.tables import news, records
 
-# Each measure's column, its name for people, and the setting that is its threshold.
-MEASURES = (
-    ("core", "documents", "min_documents"),
-    ("cohesiveness", "cohesiveness", "h_min"),
-    ("span_hours", "span (h)", "t_max_hours"),
-    ("confidence", "confidence", "confidence_min"),
-    ("similarity", "similarity", "s_min"),
-    ("novelty", "novelty", "v_min"),
-)
 RULES = (
-    "A sighting needs enough documents on one story, cohesive and close in time. It joins the nearest event if similar "
-    "enough, as a repeat if it has too little novelty. Otherwise it begins a new event, given enough confidence."
+    "A sighting joins the nearest event if it is similar enough, as a repeat if it brings too little novelty. To begin "
+    "an event it needs enough documents on one story, cohesive and close in time. The default preset also asks for a "
+    "burst, which is more matches than its words usually have, and for confidence."
 )
 
 
@@ -40,7 +33,7 @@ class Neighbour:
 @dataclass(frozen=True)
 class Sighting:
     row: Row  # Of the view query_history.
-    checks: dict[str, Check]
+    checks: dict[str, Check | None]
     event_label: str | None
     nearest: list[Neighbour]
 
@@ -65,7 +58,7 @@ def explain(connection: sa.Connection, scope: Scope, limit: int | None = None) -
     sightings = [
         Sighting(row, _checks(row, thresholds), labels.get(row["event_id"]), _nearest(row, labels)) for row in rows
     ]
-    measures = [name for _, name, _ in MEASURES if any(name in sighting.checks for sighting in sightings)]
+    measures = [name for one in sightings[:1] for name in one.checks if any(each.checks[name] for each in sightings)]
     return Explanation(sightings, len(found) > len(rows), measures, events)
 
 
@@ -77,20 +70,29 @@ def _labels(connection: sa.Connection, ids: set[str]) -> dict[str, str]:
     return dict(connection.execute(sa.union_all(standing, superseded)).all())
 
 
-def _checks(row: Row, thresholds: dict[str, Any]) -> dict[str, Check]:
+def _checks(row: Row, thresholds: dict[str, Any]) -> dict[str, Check | None]:
+    """Each measure beside its threshold, in the order in which they are tested."""
+    from eventdetect.online.candidates import BURST_MIN  # Late, because it brings NumPy.
+
+    def check(column: str, threshold: float, digits: int = 2, is_most: bool = False) -> Check | None:
+        value = row[column]
+        if value is None or not (row["matches"] or column == "core"):
+            return None
+        passed = value <= threshold if is_most else value >= threshold
+        while not passed and round(value, digits) == threshold:  # Never "0.50 < 0.5".
+            digits += 1
+        return Check(f"{value:.{digits}f} {('<≥', '>≤')[is_most][passed]} {threshold:g}", passed)
+
+    burst = ceil(min(BURST_MIN * row["usual_matches"], thresholds["profile_size"]))
     return {
-        name: _check(row[column], thresholds[setting], is_most=setting == "t_max_hours")
-        for column, name, setting in MEASURES
-        if row[column] is not None and (row["matches"] or column == "core")
+        "documents": check("core", thresholds["min_documents"], digits=0),
+        "cohesiveness": check("cohesiveness", thresholds["h_min"]),
+        "burst": check("matches", burst, digits=0) if thresholds["learned"] else None,
+        "span (h)": check("span_hours", thresholds["t_max_hours"], digits=0, is_most=True),
+        "confidence": check("confidence", thresholds["confidence_min"]),
+        "similarity": check("similarity", thresholds["s_min"]),
+        "novelty": check("novelty", thresholds["v_min"]),
     }
-
-
-def _check(value: float, threshold: float, is_most: bool) -> Check:
-    passed = value <= threshold if is_most else value >= threshold
-    digits = 0 if is_most or isinstance(value, int) else 2
-    while not passed and round(value, digits) == threshold:  # Never "0.50 < 0.5".
-        digits += 1
-    return Check(f"{value:.{digits}f} {('<≥', '>≤')[is_most][passed]} {threshold:g}", passed)
 
 
 def _nearest(row: Row, labels: dict[str, str]) -> list[Neighbour]:

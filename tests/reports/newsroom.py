@@ -11,6 +11,7 @@ from eventdetect.store.tables import metadata
 HOSTILE = "=1+1 <script>document.title='hacked'</script><img src=x> [bold]\x1b[2J\x9b\u202e @channel <!here>\n\"'&"
 THRESHOLDS = {
     "learned": True,
+    "profile_size": 50,
     "min_documents": 2,
     "h_min": 0.3,
     "t_max_hours": 48,
@@ -132,6 +133,7 @@ def _sightings(connection):
         sighting(at(2, 3), "Émile", "dropped", None, matches=0, core=0, own_matches=0, reason="too few documents"),
         sighting(at(2, 3), "zebra", "dropped", None, matches=2, cohesiveness=0.1, reason="cohesiveness"),
         sighting(at(2, 6), "weather", "dropped", None, span_hours=90.0, reason="time span"),
+        sighting(at(2, 12), "weather", "dropped", None, usual_matches=12.0, reason="no burst"),
         sighting(at(2, 9), "weather", "dropped", None, confidence=0.2, reason="confidence"),
     ]
     connection.execute(metadata.tables["profiles"].insert(), rows)

@@ -90,7 +90,7 @@ def test_the_brief_is_one_file_in_light_and_dark(page, served, tmp_path):
     file = tmp_path / "brief.html"
     file.write_text(pages.brief(served, newsroom.may(2)), encoding="utf-8")
     page.goto(file.as_uri())
-    expect(page.get_by_role("heading", level=2)).to_have_text(["new 2", "growing 1", "Searched for, hardly covered"])
+    expect(page.get_by_role("heading", level=2)).to_have_text(["Top stories", "Searched for, hardly covered"])
     assert page.evaluate("[...document.links].filter(link => link.protocol == 'file:' && !link.hash).length") == 0
     expect(page.locator("body")).to_have_css("background-color", "rgb(252, 251, 248)")
     page.emulate_media(color_scheme="dark")

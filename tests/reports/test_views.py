@@ -87,8 +87,8 @@ EXPECTED = {
     ),
     "filter_funnel": (
         on(2, 3),
-        "day sightings few_documents not_cohesive too_spread low_confidence kept began joined repeated",
-        [(may(3), 3, 0, 0, 0, 0, 3, 0, 0, 3), (may(2), 9, 1, 1, 1, 1, 5, 2, 2, 1)],
+        "day sightings few_documents not_cohesive no_burst too_spread low_confidence kept began joined repeated",
+        [(may(3), 3, 0, 0, 0, 0, 0, 3, 0, 0, 3), (may(2), 10, 1, 1, 1, 1, 1, 5, 2, 2, 1)],
     ),
     "uncovered_queries": (
         ALL,
@@ -183,6 +183,18 @@ def test_a_gap_does_not_make_an_event_fade(stream):
         connection.exec_driver_sql("UPDATE slots SET status = 'missing' WHERE day = '2024-05-03'")
     assert rows(stream.database, "daily_brief", on(3), "kind") == [("clicks",), ("clicks",)]
     assert ("eturkey", "growing", 1) in rows(stream.database, "daily_brief", on(4), "event_id trend interest_before")
+
+
+def test_a_small_change_is_steady(stream):
+    newsroom.fill(stream)
+    with stream.database.write() as connection:
+        connection.exec_driver_sql("UPDATE click_event_days SET users = 20 WHERE day = '2024-05-04'")
+        connection.exec_driver_sql(
+            "UPDATE slots SET status = 'complete' WHERE slot = (SELECT MAX(slot) FROM slots WHERE reason = 'HTTP 503')"
+        )
+    assert {("emap", "steady"), ("eturkey", "steady")} <= set(
+        rows(stream.database, "daily_brief", on(4), "event_id trend")
+    )
 
 
 def test_the_same_happening_crosses_streams_but_not_months(stream):
