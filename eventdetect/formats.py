@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Iterable, Sequence
 from datetime import date
-from typing import Any, TextIO
+from typing import Any, Literal, TextIO
 
 import msgspec
 
@@ -28,20 +28,20 @@ def to_json(record: Record) -> str:
     return _CONTROLS.sub(lambda control: f"\\u{ord(control[0]):04x}", text)
 
 
-def write_json_lines(out: TextIO, records: Iterable[Record]) -> None:
-    out.writelines(to_json(record) + "\n" for record in records)
-
-
-def write_json(out: TextIO, records: Iterable[Record]) -> None:
-    out.write("[")
-    out.writelines(("," if number else "") + "\n" + to_json(record) for number, record in enumerate(records))
-    out.write("\n]\n")
-
-
-def write_csv(out: TextIO, columns: Sequence[str], records: Iterable[Record]) -> None:
-    writer = csv.writer(out, lineterminator="\n")
-    writer.writerow(columns)
-    writer.writerows([_cell(record[name]) for name in columns] for record in records)
+def write(
+    out: TextIO, format: Literal["csv", "json", "jsonl"], columns: Sequence[str], records: Iterable[Record]
+) -> None:
+    """One record a line, written as it comes."""
+    if format == "csv":
+        writer = csv.writer(out, lineterminator="\n")
+        writer.writerow(columns)
+        writer.writerows([_cell(record[name]) for name in columns] for record in records)
+    elif format == "jsonl":
+        out.writelines(to_json(record) + "\n" for record in records)
+    else:
+        out.write("[")
+        out.writelines(("," if number else "") + "\n" + to_json(record) for number, record in enumerate(records))
+        out.write("\n]\n")
 
 
 def _cell(value: object) -> object:

@@ -31,10 +31,7 @@ def brief(
             out.write(page)
         return
     output = output or Path("brief.html")
-    try:
-        output.write_text(page, encoding="utf-8")
-    except OSError as error:
-        raise EventDetectError(f"{output}: {error.strerror}") from None
+    output.write_text(page, encoding="utf-8")
     terminal.hint(f"Wrote {output.absolute().as_uri()}")
 
 

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from eventdetect.cli.terminal import paragraph, say, table
+from eventdetect.cli.terminal import hint, paragraph, say, table
+from eventdetect.store import listing, streams
 from eventdetect.store.details import ClickEvent, NewsEvent
 from eventdetect.store.reports import Row
 from eventdetect.store.verdicts import RULES, Explanation
 from eventdetect.wording import count, days
+from eventdetect.workspace import Stream
 
 LEVELS = "·▁▂▃▄▅▆▇█"
 BAR = 30  # Characters for the highest day.
@@ -74,6 +76,18 @@ def clicks(found: ClickEvent, limit: int | None) -> None:
     _section(found.pages[:limit], page="page", users="users")
     _more(len(found.pages) - len(found.pages[:limit]), "page")
     _section(found.same, news_event_id="news event id", news_label="label", came_first="came first")
+
+
+def nothing(stream: Stream, message: str) -> None:
+    """Say where to look instead."""
+    with stream.database.read() as connection:
+        period, others = listing.period(connection, stream.name), streams.with_events(connection)
+    if period:
+        hint(f"{message} Stream {stream.name} has events in {days(*period)}.")
+    elif others:
+        hint(f"Stream {stream.name} has no events. Try {' or '.join(f'--stream {name}' for name in others)}.")
+    else:
+        hint(f"Stream {stream.name} has no events yet. `eventdetect demo` shows a sample; `eventdetect run` collects.")
 
 
 def _by_day(timeline: list[Row]) -> list[Row]:

@@ -22,13 +22,10 @@ def export(stream: Stream, kind: exports.Kind, format: Literal["jsonl", "csv"], 
         nonlocal written
         for record in exports.READERS[kind](connection, stream.name):
             written += 1
-            yield record
+            yield _flat(record) if format == "csv" else record
 
     with stream.database.read() as connection:
-        if format == "csv":
-            formats.write_csv(out, exports.FIELDS[kind], map(_flat, records()))
-        else:
-            formats.write_json_lines(out, records())
+        formats.write(out, format, exports.FIELDS[kind], records())
     return Exported(written)
 
 

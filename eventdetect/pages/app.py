@@ -27,7 +27,7 @@ HEADERS = {
 }
 WHY_SIGHTINGS = 200
 
-Context = Callable[[sa.Connection, Stream, Choices], dict[str, Any]]
+Context = Callable[[Stream, Choices], dict[str, Any]]
 
 
 def create_app(workspace_factory: Callable[[], Workspace]) -> Starlette:
@@ -45,35 +45,31 @@ def create_app(workspace_factory: Callable[[], Workspace]) -> Starlette:
 
     return Starlette(
         routes=[
-            route("/", "overview.html", overview.context),
-            route("/event", "event.html", _event),
-            route(
-                "/brief", "brief.html", lambda connection, stream, chosen: daily.context(connection, stream, chosen.day)
-            ),
-            route("/demand", "demand.html", sightings.demand),
-            route("/why", "why.html", _why),
-            route("/filter", "filter.html", sightings.filtering),
+            route("/", "overview.html", _in_one_snapshot(overview.context)),
+            route("/event", "event.html", _in_one_snapshot(_event)),
+            route("/brief", "brief.html", _in_one_snapshot(daily.context)),
+            route("/demand", "demand.html", _in_one_snapshot(sightings.demand)),
+            route("/why", "why.html", _in_one_snapshot(_why)),
+            route("/filter", "filter.html", _in_one_snapshot(sightings.filtering)),
             route("/health", "health.html", health.context),
-            route("/feed.atom", "feed.xml", _feed),
+            route("/feed.atom", "feed.xml", _in_one_snapshot(_feed)),
         ]
     )
 
 
 def _answer(workspace: Workspace, request: Request, template: str, context: Context) -> Response:
-    status = 200
     with workspace.database.read() as connection:
         with_events = streams.with_events(connection)
         names = sorted({*with_events, *streams.with_slots(connection), *workspace.settings.streams})
-        usual = min(with_events or names or ["default"], key=lambda name: (name != "default", name == "demo"))
-        stream, chosen = workspace.stream(usual), Choices()
-        try:
-            chosen = choices.parse(request.query_params)
-            name = reports.event(connection, chosen.id)["stream"] if chosen.id else chosen.stream
-            stream = workspace.stream(name or usual)
-            page = context(connection, stream, chosen)
-        except EventDetectError as error:
-            status = 404 if isinstance(error, reports.NoSuchEventError) else 400
-            template, page = "problem.html", {"problem": str(error), "status": status}
+    usual = min(with_events or names or ["default"], key=lambda name: (name != "default", name == "demo"))
+    stream, chosen, code = workspace.stream(usual), Choices(), 200
+    try:
+        chosen = choices.parse(request.query_params)
+        stream = workspace.stream(_stream_of(workspace, chosen) or usual)
+        page = context(stream, chosen)
+    except EventDetectError as error:
+        code = 404 if isinstance(error, reports.NoSuchEventError) else 400
+        template, page = "problem.html", {"problem": str(error), "code": code}
     page |= {
         "chosen": chosen,
         "streams": names,
@@ -82,7 +78,22 @@ def _answer(workspace: Workspace, request: Request, template: str, context: Cont
         "framed": request.headers.get("sec-fetch-dest") == "iframe",
     }
     media_type = "application/atom+xml" if template.endswith(".xml") else "text/html"
-    return Response(render(template, stream, **page), status, HEADERS, media_type)
+    return Response(render(template, stream, **page), code, HEADERS, media_type)
+
+
+def _in_one_snapshot(context: Callable[[sa.Connection, Stream, Choices], dict[str, Any]]) -> Context:
+    def read(stream: Stream, chosen: Choices) -> dict[str, Any]:
+        with stream.database.read() as connection:
+            return context(connection, stream, chosen)
+
+    return read
+
+
+def _stream_of(workspace: Workspace, chosen: Choices) -> str:
+    if not chosen.id:
+        return chosen.stream
+    with workspace.database.read() as connection:
+        return str(reports.event(connection, chosen.id)["stream"])
 
 
 def _event(connection: sa.Connection, stream: Stream, chosen: Choices) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from eventdetect.pages import sparklines
+from eventdetect.pages.choices import Choices
 from eventdetect.pages.rendering import render
 from eventdetect.store import details, headlines, listing, reports
 from eventdetect.store.reports import Scope
@@ -21,15 +22,14 @@ DAY = timedelta(days=1)
 def brief(stream: Stream, day: date | None = None) -> str:
     """One self-contained HTML page about a day, by default the latest with an event."""
     with stream.database.read() as connection:
-        return render("brief.html", stream, served=False, **context(connection, stream, day))
+        return render("brief.html", stream, served=False, **context(connection, stream, Choices(day=day)))
 
 
-def context(connection: sa.Connection, stream: Stream, day: date | None) -> dict[str, Any]:
-    if day is None:
-        period = listing.period(connection, stream.name, "news") or listing.period(connection, stream.name)
-        if period is None:
-            return {"day": None}
-        day = period[1]
+def context(connection: sa.Connection, stream: Stream, chosen: Choices) -> dict[str, Any]:
+    news = listing.period(connection, stream.name, "news")
+    period = news or listing.period(connection, stream.name)
+    if not (day := chosen.day or (period[1] if period else None)):
+        return {"day": None}
     today = Scope(stream.name, day, day)
     rows = reports.read(connection, "daily_brief", today)
     rows.sort(key=lambda row: (row["kind"] != "news", -row["strength"] * row["interest"], -row["strength"]))
@@ -40,7 +40,10 @@ def context(connection: sa.Connection, stream: Stream, day: date | None) -> dict
     told = [row for title, events in sections.items() for row in events[: TOLD[title]]]
     ids = [row["event_id"] for row in told]
     slots = reports.read(connection, "slot_health", today)
+    # The latest events may be old only because the sources have failed since.
+    since = reports.read(connection, "gaps", Scope(stream.name, day + DAY)) if news and not chosen.day else []
     return {
+        "missing_since": sum(gap["slots"] for gap in since if gap["status"] == "missing"),
         "day": day,
         "day_before": day - DAY,
         "day_after": day + DAY,

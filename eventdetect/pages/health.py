@@ -17,11 +17,16 @@ from eventdetect.workspace import Stream
 MOST_GAPS = 50
 
 
-def context(connection: sa.Connection, stream: Stream, chosen: Choices) -> dict[str, Any]:
-    now = status(stream)
+def context(stream: Stream, chosen: Choices) -> dict[str, Any]:
+    now = status(stream)  # First, because a request that held two connections at once could starve the pool.
+    with stream.database.read() as connection:
+        return {"status": now} | _calendar(connection, stream, chosen)
+
+
+def _calendar(connection: sa.Connection, stream: Stream, chosen: Choices) -> dict[str, Any]:
     latest = reports.read(connection, "slot_health", Scope(stream.name, last_day=chosen.last_day), limit=1)
     if not latest:
-        return {"status": now, "slots": [], "week": {}}
+        return {"slots": [], "week": {}}
     last = latest[0]["day"]
     year = Scope(stream.name, (last.replace(day=15) - timedelta(days=335)).replace(day=1), last)
     slots = reports.read(connection, "slot_health", year)
@@ -35,7 +40,6 @@ def context(connection: sa.Connection, stream: Stream, chosen: Choices) -> dict[
         week[row["source"]].update({name: row[name] for name in ("requests", "failures", "items")})
     before = slots[-1]["day"] - timedelta(days=1)
     return {
-        "status": now,
         "week": week,
         "slots": slots,
         "months": months,

@@ -58,7 +58,7 @@ def test_export_as_csv(read):
 @given(st.text("=+-@;\"' \t\r\n,a", max_size=8))
 def test_no_text_becomes_a_formula(text):
     out = io.StringIO()
-    formats.write_csv(out, ["a", "b"], [{"a": text, "b": 1}])
+    formats.write(out, "csv", ["a", "b"], [{"a": text, "b": 1}])
     for separator in ",;":
         _, row = csv.reader(out.getvalue().splitlines(), delimiter=separator)
         assert not any(cell.lstrip().startswith(tuple("=+-@")) for cell in row)

@@ -8,6 +8,7 @@ from starlette.testclient import TestClient
 from eventdetect import pages
 from eventdetect.errors import EventDetectError
 from eventdetect.pages import charts, overview
+from eventdetect.store import slots
 from eventdetect.workspace import Workspace
 from tests.reports import newsroom
 
@@ -97,6 +98,14 @@ def test_times_are_the_streams_own(home):
     page = TestClient(pages.create_app(Workspace)).get("/event?id=edam").text
     assert "Times are in Pacific/Auckland" in page
     assert "2 May 2024, 08:00" in page  # Published on the 1st at 20:00 UTC.
+
+
+def test_the_latest_brief_says_if_sources_have_failed_since(home):
+    stream = newsroom.fill(Workspace().stream())
+    with stream.database.write() as connection:
+        slots.request(connection, "default", newsroom.at(4, 12), newsroom.at(5, 24), "UTC")
+    assert "13 slots since had no input" in pages.brief(stream)
+    assert "There is no data for this day" in pages.brief(stream, newsroom.may(5))
 
 
 def test_the_feed_is_atom_with_whole_addresses(site):
