@@ -14,7 +14,7 @@ import psutil
 import psycopg2
 import pytest
 import requests
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import sync_playwright
 
 from deploy.cluster import Cluster
 from deploy.postgres import free_port
@@ -87,12 +87,13 @@ def test_the_printed_address_and_log_in_lead_to_the_events(local, tmp_path):
         page.locator("[name=password]").fill(local.password)
         page.keyboard.press("Enter")
         frame = page.frame_locator("iframe")
-        event = frame.locator("a[href*='event?id=']:visible").first
-        event.wait_for()
-        page.screenshot(path=tmp_path / "overview.png")
-        event.click()
-        expect(frame.get_by_role("heading", name=re.compile("queries", re.I)).first).to_be_visible(timeout=60_000)
+        frame.get_by_role("link", name="easter", exact=True).click()
+        frame.get_by_role("heading", name="Hybrid cover graph").wait_for()
         page.screenshot(path=tmp_path / "event.png")
+        for tab in ("Brief", "Health", "Events"):
+            frame.get_by_role("link", name=tab, exact=True).click()
+            frame.locator("[aria-current]", has_text=tab).wait_for()
+            page.screenshot(path=tmp_path / f"{tab}.png")
 
 
 def test_the_role_for_bi_tools_reads_every_view_and_nothing_of_airflow_and_cannot_write(local):
