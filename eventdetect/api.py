@@ -1,5 +1,6 @@
 """The Python API: DataFrames in, DataFrames out, through the same jobs as the command line."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import date, datetime
@@ -41,7 +42,8 @@ def detect_news(
     with _temporary(settings, keep) as (stream, folder):
         importing.import_queries(stream, [_saved(queries, folder / "queries")], options)
         importing.import_documents(stream, [_saved(documents, folder / "documents")], options)
-        backfill.backfill(stream, _day(first_day), _day(last_day))
+        if len(queries):
+            backfill.backfill(stream, _day(first_day), _day(last_day))
         return _events(stream, "news")
 
 
@@ -77,6 +79,8 @@ def report(
     database_url: str | None = None,
 ) -> pd.DataFrame:
     """One of the SQL reports. With neither `home` nor `database_url`, it reads what the command line would."""
+    if home and not Path(home).expanduser().is_dir():
+        raise EventDetectError(f"there is no folder {home}")
     workspace = _at(Path(home), database_url) if home else Workspace(database_url=database_url)
     scope = reports.Scope(stream, _day(first_day), _day(last_day), query=query)
     try:
@@ -103,7 +107,9 @@ def _temporary(settings: Mapping[str, Any] | None, keep: Path | str | None) -> I
         try:
             yield stream, Path(folder)
         except EventDetectError as error:
-            raise EventDetectError(str(error).replace(f"{folder}/", "").replace(".parquet", "")) from None
+            # The caller gave a DataFrame, so the file's name and the advice about `--column` would only puzzle.
+            message = re.sub(rf"{re.escape(folder)}/(\w+)\.parquet", r"\1", str(error))
+            raise EventDetectError(re.sub(r": [^:]*--column.*", "", message)) from None
         finally:
             stream.database.engine.dispose()
 

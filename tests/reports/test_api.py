@@ -62,7 +62,7 @@ def test_no_events_is_an_empty_frame_with_its_columns():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({}, "^clicks: no column for the time"),
+        ({}, "^clicks: no column for the time among 'user', 'query', 'page'$"),
         ({"settings": {"clicks": {"alpah": 1}}}, "alpha"),
         ({"timezone": "Mars"}, "Europe/London"),
     ],
@@ -76,6 +76,8 @@ def test_a_report_as_a_frame(read):
     brief = eventdetect.report("daily_brief", first_day=pd.Timestamp("2024-05-02"), last_day="2024-05-02", event="eold")
     assert brief[["day", "trend", "interest"]].to_numpy().tolist() == [[pd.Timestamp("2024-05-02"), "growing", 4]]
     assert eventdetect.report("gaps", stream="other")["reason"].empty
+    with pytest.raises(eventdetect.EventDetectError, match="no folder"):
+        eventdetect.report("gaps", home="no/such/folder")
 
 
 def test_importing_the_package_loads_no_library():
