@@ -82,7 +82,7 @@ class Wordings:
 
     def shares(self) -> dict[str, float]:
         """The share of users who typed each of the commonest keywords and pairs of them."""
-        short = (p for p in self._phrases if len(p.keywords) <= 2 and not (len(p.keywords) == 1 and p.text.isdigit()))
+        short = [p for p in self._phrases if len(p.keywords) <= 2 and not p.text.isdigit()] or self._phrases
         commonest = nsmallest(SHOWN, ((-self._count(p.queries), " ".join(p.keywords)) for p in short))
         everyone = self._count(self._users)
         return {words: round(-users / everyone, 3) for users, words in reversed(commonest)}

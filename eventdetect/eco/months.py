@@ -1,5 +1,6 @@
 """The loop over months. Each reads a window of its own; joining what they found depends on nothing else."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
@@ -68,22 +69,26 @@ def _findings(months: list[Future[Month]], settings: StreamSettings) -> list[Fin
 
 def join(found: Mapping[date, Sequence[Finding]], stream: str) -> list[Joined]:
     """Go through the months in order. A finding is a new event, one that is known, or the continuation of one."""
-    joined: list[Joined] = []
-    first_month = min(found, default=date.min)
+    joined: dict[str, Joined] = {}
     for month in sorted(found):
+        by_phrase = defaultdict[str, list[str]](list)
+        for name, old in joined.items():
+            for phrase in old.finding.phrases:
+                by_phrase[phrase].append(name)
         for finding in found[month]:
-            if finding.opening and finding.raised[0].replace(day=1) > first_month:
+            if finding.opening and finding.raised[0].replace(day=1) > min(found):
                 continue  # An earlier window held the days before it, and is the better judge.
-            known = [old for old in joined if old.month < month and _same(old.finding, finding)]
+            near = {name for phrase in finding.phrases for name in by_phrase[phrase] if name in joined}
+            known = [old for name in near if (old := joined[name]).month < month and _same(old.finding, finding)]
+            known.sort(key=lambda old: (old.finding.event.first_day, old.ids))
             if not known:
-                founded = event_id(stream, finding.event.first_day.isoformat(), finding.event.label)
-                joined.append(Joined((founded,), finding, month))
+                name = event_id(stream, finding.event.first_day.isoformat(), finding.event.label)
+                joined.setdefault(name, Joined((name,), finding, month))
             elif any(old.finding.event.provisional or finding.event.month > old.month for old in known):
-                ids = tuple(name for old in known for name in old.ids)
-                joined[joined.index(known[0])] = Joined(ids, finding, month)
-                joined = [old for old in joined if old not in known]
-        joined = [_closed(old) if old.month < month else old for old in joined]
-    return joined
+                ids = tuple(name for old in known for name in joined.pop(old.ids[0]).ids)
+                joined[ids[0]] = Joined(ids, finding, month)
+        joined = {name: _closed(old) if old.month < month else old for name, old in joined.items()}
+    return list(joined.values())
 
 
 def events(joined: Sequence[Joined]) -> list[ClickEvent]:

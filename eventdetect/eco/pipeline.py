@@ -57,7 +57,7 @@ def _test(topic: Array, describer: Describer) -> Iterator[Finding]:
         evidence = verdicts.beyond_weekday(burst, votes, window.traffic, settings.clicks.min_lift)
         if (
             verdicts.is_enough(evidence / describer.hurdle, window, within(topic, burst.core), settings)
-            and verdicts.rises_or_fades(burst, found, votes, window.traffic)
+            and verdicts.has_shape(burst, found, votes, window.traffic)
             and (finding := describer.finding(topic, burst, evidence))
         ):
             yield finding

@@ -57,19 +57,23 @@ def is_opening(burst: Burst, traffic: Array) -> bool:
     return bool(np.count_nonzero(traffic[: burst.core.start]) < OPENING_DAYS)
 
 
-def rises_or_fades(burst: Burst, others: list[Burst], votes: Array, traffic: Array) -> bool:
-    """A steady topic that stops makes all its earlier days look high. An event rose, or is fading as the log opens."""
-    core = np.arange(burst.core.start, burst.core.stop)
+def has_shape(burst: Burst, others: list[Burst], votes: Array, traffic: Array) -> bool:
+    """A steady topic that stops makes all its earlier days look high. An event rose from the days before it.
+
+    Where the window has no such days, it is short, or it rises or fades within its own.
+    """
+    core = np.flatnonzero(traffic[burst.core]) + burst.core.start
+
+    def rate(days: Array) -> float:
+        return float(ratio(votes[days].sum(), traffic[days].sum()))
+
     if is_opening(burst, traffic):
-        if len(core) <= SHORT_DAYS:
-            return True
-        high, _, low = np.array_split(core, 3)
-    else:
-        earlier = np.arange(len(traffic)) < burst.core.start
-        for other in others:
-            earlier[other.days] &= other is burst
-        high, low = core, np.flatnonzero(earlier)
-    return bool(votes[high].sum() * traffic[low].sum() >= RISE * votes[low].sum() * traffic[high].sum())
+        thirds = list(map(rate, np.array_split(core, 3)))
+        return len(core) <= SHORT_DAYS or max(thirds) >= RISE * min(thirds)
+    earlier = np.arange(len(traffic)) < burst.core.start
+    for other in others:
+        earlier[other.days] &= other is burst
+    return rate(core) >= RISE * rate(earlier)
 
 
 def is_enough(margin: float, window: Window, searches: Array, settings: StreamSettings) -> bool:
