@@ -147,8 +147,8 @@ class Window:
         return self.first_day + timedelta(days=int(number))
 
     def phrase_keys(self, least: int) -> tuple[Array, Array]:
-        """The phrases whose daily users add up to at least this many, and the sums."""
-        keys = np.concatenate([month.keys[month.totals * len(self.months) >= least] for month in self.months])
+        """The phrases whose daily users add up to at least this many, two of them in one month; and the sums."""
+        keys = np.concatenate([month.keys[month.totals > 1] for month in self.months])
         keys.sort()
         keys = keys[changes(keys)]
         totals = np.zeros(len(keys), np.int64)

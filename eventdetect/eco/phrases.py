@@ -9,10 +9,13 @@ import pyarrow.compute as pc
 from scipy.sparse import csr_array
 from xxhash import xxh3_64_intdigest
 
-from eventdetect.eco.arrays import Array, runs
+from eventdetect.eco.arrays import Array, changes, runs
+from eventdetect.errors import EventDetectError
 from eventdetect.settings.stream import StreamSettings
 from eventdetect.text import UNSPACED, analyser, query_key
 
+QUERY_BITS = 25
+MOST_QUERIES = 1 << QUERY_BITS  # Distinct ones, in a month.
 _MIX = np.uint64(0x9E3779B97F4A7C15)  # Odd, so a pair's key depends on the order of its words.
 
 
@@ -38,6 +41,8 @@ def keywords(texts: pa.Array, settings: StreamSettings) -> Keywords:
 
 def phrases(queries: pa.Array, settings: StreamSettings) -> tuple[Array, csr_array]:
     """Each keyword and each pair of neighbouring keywords: a key that is the same in any month, and who holds it."""
+    if len(queries) > MOST_QUERIES:
+        raise EventDetectError(f"a month has over {MOST_QUERIES:,} distinct queries: split the log into streams")
     found = keywords(queries, settings)
     hashes = np.fromiter(map(xxh3_64_intdigest, found.vocabulary.cast(pa.binary()).to_pylist()), np.uint64)[found.words]
     # A number or a letter names nothing by itself, unless it is the whole query.
@@ -45,14 +50,18 @@ def phrases(queries: pa.Array, settings: StreamSettings) -> tuple[Array, csr_arr
     alone = np.bincount(found.texts)[found.texts] == 1
     single = ~vague | alone
     paired = found.texts[1:] == found.texts[:-1]
-    keys = np.concatenate([hashes[single], (hashes[:-1] * _MIX + hashes[1:])[paired]])
-    order = np.argsort(keys)
-    keys, holders = keys[order], np.concatenate([found.texts[single], found.texts[1:][paired]])[order]
-    bounds = runs(keys)
-    keys = keys[bounds[:-1]]
-    matrix = csr_array((np.ones(len(holders), bool), holders, bounds), shape=(len(keys), len(queries)))
-    matrix.sum_duplicates()
-    return keys, matrix
+    # The top of each hash and the query's number share one integer, which sorts several times faster than two.
+    pairs = np.concatenate([hashes[single], (hashes[:-1] * _MIX + hashes[1:])[paired]]) >> QUERY_BITS << QUERY_BITS
+    pairs |= np.concatenate([found.texts[single], found.texts[1:][paired]]).view(np.uint32)
+    del found, hashes
+    pairs.sort()
+    pairs = pairs[changes(pairs)]
+    holders = (pairs & (MOST_QUERIES - 1)).astype(np.int32)
+    pairs >>= QUERY_BITS
+    bounds = runs(pairs)
+    return pairs[bounds[:-1]], csr_array(
+        (np.ones(len(holders), bool), holders, bounds), (len(bounds) - 1, len(queries))
+    )
 
 
 def _with_synonyms(texts: pa.Array, synonyms: tuple[tuple[str, ...], ...]) -> pa.Array:
