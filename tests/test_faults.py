@@ -141,6 +141,13 @@ def test_results_do_not_depend_on_the_machine(site, undisturbed):
     assert done.stdout.endswith("".join(undisturbed.exports)), done.stderr
 
 
+def test_a_failed_command_leaves_no_write_ahead_log(home, undisturbed):
+    arguments = [*undisturbed.steps["queries"], "--column", "volume=absent"]
+    done = subprocess.run([sys.executable, "-m", "eventdetect", *arguments], capture_output=True, text=True)
+    assert "no column named 'absent'" in done.stderr
+    assert [path.name for path in home.iterdir()] == ["eventdetect.sqlite"]
+
+
 @pytest.mark.parametrize(
     "form",
     [

@@ -3,6 +3,7 @@
 import logging
 import sqlite3
 import time
+import weakref
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -23,6 +24,9 @@ class Database:
 
     def __init__(self, location: str | Path) -> None:
         self.engine = _engine(location)
+        if self.engine.dialect.name == "sqlite":
+            # Closing folds the write-ahead log into the file, and frees the space that a failed write took.
+            weakref.finalize(self, self.engine.dispose)
         with self.read() as connection:
             current = migrations.is_current(connection)
         if not current:
