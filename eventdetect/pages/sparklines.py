@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from datetime import date
 from math import sqrt
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -25,15 +26,17 @@ class Sparklines:
 def draw(connection: sa.Connection, stream: Stream, events: list[Row], first: date, last: date) -> Sparklines:
     """Events of one kind share a scale. It is a square root, so that small events still show beside large ones."""
     axis, zone = charts.calendar(first, last), stream.settings.timezone
-    paths = {}
+    paths: dict[str, str] = {}
     for kind, view, measure in (("news", "event_timeline", "attention"), ("clicks", "click_series", "users")):
         ids = [event["event_id"] for event in events if event["kind"] == kind]
         by_slot = kind == "news" and (last - first).days < MOST_DAYS_BY_SLOT
         heights: dict[str, dict[tuple[float, float], int]] = defaultdict(lambda: defaultdict(int))
-        for row in reports.read(connection, view, Scope(None, first, last, ids)) if ids else ():
-            if row.get("is_during", True):
-                bar = charts.slot_bar(row["slot"], zone, 0) if by_slot else charts.day_bar(row["day"], 0)
-                heights[row["event_id"]][bar[:2]] += row[measure]
+        c: Any = reports.table(view).c
+        rows = reports.select(connection, view, Scope(None, first, last, ids))
+        rows = rows.with_only_columns(c.event_id, c["slot" if by_slot else "day"], c[measure])
+        for row in reports.fetch(connection, rows.where(c.get("is_during", c[measure] > 0))):
+            bar = charts.slot_bar(row["slot"], zone, 0) if by_slot else charts.day_bar(row["day"], 0)
+            heights[row["event_id"]][bar[:2]] += row[measure]
         most = max((height for series in heights.values() for height in series.values()), default=0)
         y = charts.Scale(0, sqrt(most or 1))
         for event_id, series in heights.items():
