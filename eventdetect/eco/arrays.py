@@ -57,6 +57,12 @@ def count_users(rows: Array, columns: Array, users: Array, shape: tuple[int, int
     return csr_array((np.ones(len(distinct)), (rows[distinct], columns[distinct])), shape=shape)
 
 
+def users_of(labels: Array, users: Array, count: int) -> Array:
+    """How many distinct users each label has."""
+    order = np.lexsort((users, labels))
+    return np.bincount(labels[order][changes(labels[order], users[order])], minlength=count)
+
+
 def groups(labels: Array) -> list[Array]:
     """The places of each label, in order of label."""
     order = np.argsort(labels, kind="stable")

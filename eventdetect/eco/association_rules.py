@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from eventdetect.eco.arrays import Array, count_users, incidence, ranges
+from eventdetect.eco.arrays import Array, count_users, incidence, ranges, users_of
 
 
 def rules(queries: Array, actions: Array, count: int, support: int, confidence: float) -> tuple[Array, Array, Array]:
@@ -19,7 +19,7 @@ def rules(queries: Array, actions: Array, count: int, support: int, confidence: 
     starts = np.arange(asked.nnz) + 1
     one, other = np.repeat(starts - 1, stops - starts), ranges(starts, stops)
     together = count_users(asked.col[one], asked.col[other], user[asked.row[one]], (count, count)).tocoo()
-    users = count_users(queries, np.zeros_like(queries), actions["user"], (count, 1)).sum(axis=1)
+    users = users_of(queries, actions["user"], count)
     confidences = together.data / np.minimum(users[together.row], users[together.col])
     kept = (together.data >= support) & (confidences >= confidence)
     return together.row[kept], together.col[kept], confidences[kept]

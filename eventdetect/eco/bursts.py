@@ -41,9 +41,8 @@ def evidence(inside: Array, total: Array, share: Array, lift: float) -> Array:
 
     It is 0 unless the rate inside is `lift` times that outside, and at least half of the traffic is outside.
     """
-    outside = np.maximum(total - inside, 0)
-    rise = xlogy(inside, ratio(inside, total * share)) + xlogy(outside, ratio(outside, total * (1 - share)))
-    return np.where((inside * (1 - share) >= lift * outside * share) & (share <= 0.5), rise, 0).round(6)
+    lifted = inside * (1 - share) >= lift * (total - inside) * share
+    return np.where(lifted & (share <= 0.5), _log_likelihood_ratio(inside, total, share), 0)
 
 
 def may_burst(daily: Array, traffic: Array, threshold: float, lift: float) -> Array:
@@ -80,9 +79,15 @@ def find(votes: Array, traffic: Array, threshold: float, lift: float) -> list[Bu
         best = scores.argmax()
         if scores[best] < (min(threshold, SHOULDER_EVIDENCE) if stretches else threshold):
             break
-        stretches.append((float(scores[best]), slice(int(starts[best]), int(stops[best]))))
-        quiet[stretches[-1][1]] = False
-        starts, stops = (side[quiet[starts] & quiet[stops - 1]] for side in (starts, stops))
+        stretch = slice(int(starts[best]), int(stops[best]))
+        inside, busyness = (series[stretch.stop] - series[stretch.start] for series in (sums, seen))
+        if lull := _lull(votes[stretch], traffic[stretch], lift * (sums[-1] - inside) / (seen[-1] - busyness)):
+            kept = (stops <= stretch.start + lull) | (starts > stretch.start + lull)
+        else:
+            stretches.append((float(scores[best]), stretch))
+            quiet[stretch] = False
+            kept = quiet[starts] & quiet[stops - 1]
+        starts, stops = starts[kept], stops[kept]
     if not stretches:
         return []
     rate = float(votes[quiet].sum() / traffic[quiet].sum())
@@ -92,6 +97,26 @@ def find(votes: Array, traffic: Array, threshold: float, lift: float) -> list[Bu
         score, core = max((pair for pair in stretches if run[0] <= pair[1].start <= run[-1]), key=lambda pair: pair[0])
         bursts.append(Burst(slice(int(run[0]), int(run[-1]) + 1), core, score, rate))
     return sorted((burst for burst in bursts if burst.evidence >= threshold), key=lambda burst: -burst.evidence)
+
+
+def _lull(votes: Array, traffic: Array, usual_rate: float) -> int | None:
+    """A day inside a stretch around which the rate is back to usual, with a burst on either side."""
+    days = np.arange(len(votes))
+    starts, stops = np.nonzero((days > days[:, None] + PAUSE_DAYS) & (days[:, None] > 0))
+    sums, seen = (np.concatenate([[0], np.cumsum(series)]) for series in (votes, traffic))
+    low, busyness = sums[stops] - sums[starts], seen[stops] - seen[starts]
+    sides = (sums[starts], seen[starts]), (sums[-1] - sums[stops], seen[-1] - seen[stops])
+    drop = np.minimum(*(_log_likelihood_ratio(high, high + low, side / (side + busyness)) for high, side in sides))
+    drop[low > usual_rate * busyness + 1e-9] = 0
+    if drop.max(initial=0) < SHOULDER_EVIDENCE:
+        return None
+    return int(starts[drop.argmax()] + stops[drop.argmax()]) // 2
+
+
+def _log_likelihood_ratio(inside: Array, total: Array, share: Array) -> Array:
+    outside = np.maximum(total - inside, 0)
+    rise = xlogy(inside, ratio(inside, total * share)) + xlogy(outside, ratio(outside, total * (1 - share)))
+    return np.where(inside > total * share, rise, 0).round(6)
 
 
 def _visits(searches: Array) -> tuple[Array, Array]:

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from eventdetect.eco import bursts, clustering
-from eventdetect.eco.arrays import Array, changes, count_users, encode, groups
+from eventdetect.eco.arrays import Array, changes, encode, groups, users_of
 from eventdetect.eco.log import SEARCH, Window
 from eventdetect.eco.verdicts import Hurdles
 from eventdetect.settings.clicks import ClickSettings
@@ -36,7 +36,7 @@ def supported_queries(window: Window, settings: ClickSettings) -> Candidates:
     numbers, texts = encode(pa.chunked_array([month.queries for month in window.months]))
     searches = window.searches(np.arange(len(numbers)))
     owners = numbers[searches["query"]]
-    users = count_users(owners, np.zeros_like(owners), searches["user"], (len(texts), 1)).sum(axis=1)
+    users = users_of(owners, searches["user"], len(texts))
     searches = searches[users[owners] >= settings.min_support]
     return _gather(window, [searches[rows] for rows in groups(numbers[searches["query"]])])
 

@@ -86,9 +86,8 @@ class Describer:
             unmet_searches=self._unmet(texts, histories, burst, days),
         )
         raised = window.date(burst.days.start), window.date(burst.days.stop - 1)
-        return Finding(
-            event, raised, wordings.shares(), verdicts.is_opening(burst, traffic) or event.period == "before"
-        )
+        opening = verdicts.is_opening(burst, traffic) or event.period == "before"
+        return Finding(event, raised, wordings.shares(), opening)
 
     def _histories(self, topic: Array, searches: Array, shown: list[Shown]) -> list[Array]:
         """For each shown query, its searches on any day of the window."""
@@ -99,6 +98,7 @@ class Describer:
     def _strengths(
         self, texts: list[str], histories: list[Array], owners: Array, actions: Array, days: slice
     ) -> list[Strength]:
+        """The strength vectors of the query-page pairs with most users, over some days."""
         granularity, names = self.settings.clicks.granularity, self.sessions.pages
         pairs = bipartite_graph.pair_users(owners, actions, (len(texts), len(names))).tocoo()
         kept = np.flatnonzero((pairs.data >= MIN_USERS) & ~self.multi_topic[pairs.col])
@@ -112,11 +112,10 @@ class Describer:
             times = clicks["time"][clicks["page"] == pairs.col[n]]
             np.add.at(row, np.searchsorted(starts, bipartite_graph.collections(times, granularity)), 1)
         labels = np.datetime_as_string(starts, "m" if granularity == "hour" else "D").tolist()
+        vectors = bipartite_graph.strengths(counts).round(4).tolist()
         return [
             Strength(rank, start.replace("T", " "), texts[pairs.row[n]], names[pairs.col[n]], strength)
-            for rank, (n, vector) in enumerate(
-                zip(best, bipartite_graph.strengths(counts).round(4).tolist(), strict=True), 1
-            )
+            for rank, (n, vector) in enumerate(zip(best, vectors, strict=True), 1)
             for start, strength in zip(labels, vector, strict=True)
         ]
 

@@ -8,14 +8,14 @@ from heapq import nsmallest
 
 import numpy as np
 
-from eventdetect.eco.arrays import Array, count_users, encode
+from eventdetect.eco.arrays import Array, encode, users_of
 from eventdetect.eco.log import Window
 from eventdetect.settings.clicks import MIN_USERS
 from eventdetect.text import UNSPACED, analyser
 
 _WORD = re.compile(rf"[{UNSPACED}]|[^\s{UNSPACED}]+")
 LONGEST_WORDS = 6
-MOST_QUERIES = 200
+MOST_QUERIES = 200  # Phrases are looked for in the commonest queries only.
 SHOWN = 20
 
 
@@ -42,12 +42,9 @@ class Wordings:
         self._analyser, self._user = analyser(language), searches["user"]
         self._numbers, texts = encode(window.texts(searches["query"]))
         self._texts: list[str] = texts.to_pylist()
-        counts = (
-            count_users(self._numbers, np.zeros_like(self._numbers), self._user, (len(texts), 1)).sum(axis=1).tolist()
-        )
-        commonest = nsmallest(
-            MOST_QUERIES, range(len(texts)), lambda n: (-counts[n], len(self._texts[n]), self._texts[n])
-        )
+        counts = users_of(self._numbers, self._user, len(texts)).tolist()
+        order = [(-count, len(text), text) for count, text in zip(counts, self._texts, strict=True)]
+        commonest = nsmallest(MOST_QUERIES, range(len(texts)), order.__getitem__)
         self._rows = {self._texts[n]: np.flatnonzero(self._numbers == n) for n in commonest}
         self._users = {query: set(self._user[rows].tolist()) for query, rows in self._rows.items()}
         self._phrases = self._find_phrases()

@@ -19,7 +19,6 @@ from eventdetect.progress import Progress, silent
 from eventdetect.settings.stream import StreamSettings
 
 THREADS = 2
-CONTINUE_DAYS = 7
 
 Files = Mapping[date, Sequence[Path]]
 """The cleaned Parquet files of each month, by its first day."""
@@ -83,6 +82,8 @@ def join(found: Mapping[date, Sequence[Finding]], stream: str) -> list[Joined]:
             known.sort(key=lambda old: (old.finding.event.first_day, old.ids))
             if not known:
                 name = event_id(stream, finding.event.first_day.isoformat(), finding.event.label)
+                if name in joined and not _same(joined[name].finding, finding):  # Its id went to a part split off.
+                    name = event_id(name, month.isoformat())
                 joined.setdefault(name, Joined((name,), finding, month))
             elif any(old.finding.event.provisional or finding.event.month > old.month for old in known):
                 ids = tuple(name for old in known for name in joined.pop(old.ids[0]).ids)
@@ -97,8 +98,8 @@ def events(joined: Sequence[Joined]) -> list[ClickEvent]:
 
 def successors(before: Sequence[Joined], after: Sequence[Joined]) -> dict[str, str]:
     """For each id that no longer names an event, the event that stands for it now, if any does."""
-    found = {absorbed: new.ids[0] for new in after for absorbed in new.ids[1:]}
     standing = {new.ids[0] for new in after}
+    found = {absorbed: new.ids[0] for new in after for absorbed in new.ids if absorbed not in standing}
     for old in before:
         if old.ids[0] not in standing and (heirs := [new for new in after if _same(old.finding, new.finding)]):
             found.setdefault(old.ids[0], max(heirs, key=lambda new: new.finding.event.users).ids[0])
@@ -107,8 +108,7 @@ def successors(before: Sequence[Joined], after: Sequence[Joined]) -> dict[str, s
 
 def _same(old: Finding, new: Finding) -> bool:
     """Whether their days meet, and most of their users' phrases agree."""
-    gap = timedelta(days=1 + (CONTINUE_DAYS if old.event.provisional else PAUSE_DAYS))
-    if new.raised[0] > old.raised[1] + gap or new.raised[1] < old.raised[0]:
+    if new.raised[0] > old.raised[1] + timedelta(days=PAUSE_DAYS + 1) or new.raised[1] < old.raised[0]:
         return False
     shared = sum(min(share, new.phrases.get(key, 0)) for key, share in old.phrases.items())
     return old.event.label == new.event.label or shared > min(sum(old.phrases.values()), sum(new.phrases.values())) / 2

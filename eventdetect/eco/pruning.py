@@ -15,8 +15,9 @@ GAP_SHARE = 0.1
 
 def robots(users: Array, days: Array, most_queries: int) -> Array:
     """The searches of users who, on some day, sent more different queries than a person would."""
-    visits = users.astype(np.int64) * 31 + days
-    return np.isin(users, np.flatnonzero(np.bincount(visits) > most_queries) // 31, kind="table")
+    busy = (np.bincount(users) > most_queries)[users]
+    visits, queries = np.unique(users[busy].astype(np.int64) * 31 + days[busy], return_counts=True)
+    return np.isin(users, visits[queries > most_queries] // 31)
 
 
 def swarms(hours: Array, queries: Array, holders: csr_array) -> Array:

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse.csgraph import connected_components, shortest_path
 
-from eventdetect.eco.arrays import Array, count_users, groups, ratio
+from eventdetect.eco.arrays import Array, groups, ratio, users_of
 from eventdetect.eco.events import Page, Query
 from eventdetect.eco.labels import Shown
 from eventdetect.eco.sessions import Sessions
@@ -48,7 +48,7 @@ def pages(actions: Array, sessions: Sessions, multi_topic: Array) -> list[Page]:
     clicks = actions[actions["page"] >= 0]
     clicks = clicks[~multi_topic[clicks["page"]]]
     numbers, page = np.unique(clicks["page"], return_inverse=True)
-    users = count_users(page, np.zeros_like(page), clicks["user"], (len(numbers), 1)).sum(axis=1)
+    users = users_of(page, clicks["user"], len(numbers))
     ranked = ~np.isnan(clicks["rank"])
     sums, counts = (np.bincount(page[ranked], weights, len(numbers)) for weights in (clicks["rank"][ranked], None))
     ranks = np.where(counts > 0, ratio(sums, counts).round(2), np.inf)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import kl_div
 
-from eventdetect.eco.arrays import Array, count_users, ratio
+from eventdetect.eco.arrays import Array, ratio, users_of
 from eventdetect.eco.bursts import Burst
 from eventdetect.eco.log import Window
 from eventdetect.eco.phrases import keywords
@@ -87,8 +87,8 @@ def _users_agree(window: Window, searches: Array, settings: StreamSettings) -> b
     """Whether most of what the users typed was also typed by another. A word that many topics use fails this."""
     found = keywords(window.texts(searches["query"]), settings)
     users, user = np.unique(searches["user"], return_inverse=True)
-    typists = count_users(found.words, np.zeros_like(found.words), user[found.texts], (len(found.vocabulary), 1))
-    shared = np.bincount(found.texts, typists.sum(axis=1)[found.words] > 1, len(searches))
+    typists = users_of(found.words, user[found.texts], len(found.vocabulary))
+    shared = np.bincount(found.texts, typists[found.words] > 1, len(searches))
     best = np.zeros(len(users))
     np.maximum.at(best, user, ratio(shared, np.bincount(found.texts, minlength=len(searches))))
     return bool(best.mean().round(6) >= MIN_AGREEMENT)

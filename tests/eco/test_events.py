@@ -252,3 +252,20 @@ def test_shuffled_times_give_no_event(tmp_path):
     times = log.random.sample([row[2] for row in log.rows], len(log.rows))
     log.rows = [(*row[:2], time, *row[3:]) for row, time in zip(log.rows, times, strict=True)]
     assert log.labels(tmp_path) == []
+
+
+@pytest.mark.parametrize(("apart", "baseline"), [(6, 0), (10, 0), (14, 1), (21, 0), (28, 2)])
+def test_two_like_bursts_are_two_events_however_quiet_the_topic(tmp_path, apart, baseline):
+    log = Log(count=92).burst("strike", MARCH, [baseline] * 92).burst("strike", DAY, [20, 15])
+    log.burst("strike", DAY + timedelta(apart), [20, 15])
+    assert sorted(((event.first_day - DAY).days, event.days) for event in log.events(tmp_path)) == [(0, 2), (apart, 2)]
+
+
+def test_a_burst_at_a_months_end_is_not_swallowed_by_the_next_one(tmp_path):
+    log = Log(count=61).burst("strike", date(2024, 3, 30), [15, 15]).burst("strike", date(2024, 4, 6), [60, 40])
+    assert sorted(event.first_day for event in log.events(tmp_path)) == [date(2024, 3, 30), date(2024, 4, 6)]
+
+
+def test_an_event_that_builds_up_from_the_logs_first_day(tmp_path):
+    log = Log(count=61).burst("shamrock parade", MARCH, [2] * 12 + [3, 4, 5, 6, 12])
+    assert [(event.peak_day.day, event.period) for event in log.events(tmp_path)] == [(17, "in")]
