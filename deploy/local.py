@@ -8,19 +8,18 @@ import socket
 import sys
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from deploy.__main__ import log_in
 from deploy.cluster import Cluster
 from deploy.settings import PROJECT
 from eventdetect.settings import FILE_NAME
 
+PLACES = ("FOLDER", "POSTGRES", "API")
 SETTINGS = """\
-# Airflow runs every stream listed here. This one holds the synthetic sample, and asks no source.
-[streams.demo]
-sources = []
-
-# To follow today's searches and news as well, remove the next line's "#".
-# [streams.default]
+# Airflow's schedule runs every stream listed here. The sample's stream, `demo`, is left out: its data ends in 2024.
+[streams.default]
+sources = []  # Delete this line to follow today's searches and news.
 """
 
 
@@ -33,12 +32,12 @@ def serve(folder: Path, port: int) -> None:
             settings.write_text(SETTINGS)
         cluster.run("eventdetect", "demo")
         cluster.start_airflow()
-        place = shlex.join(f"{name}={cluster.variables[name]}" for name in cluster.variables if "DEPLOY_" in name)
+        place = " ".join(f"DEPLOY_{n}={shlex.quote(cluster.variables[f'DEPLOY_{n}'])}" for n in PLACES)
         print(
             f"\nEvents            {cluster.url}/plugin/eventdetect",
             f"{log_in(cluster.deployment)}, at {cluster.variables['DEPLOY_POSTGRES']}",
             f"Settings          {settings}",
-            f"Command line      {place} {sys.executable} -m deploy eventdetect status",
+            f"Command line      {place} {sys.executable} -m deploy eventdetect events --stream demo",
             "\nCtrl-C stops everything, and keeps the data.",
             sep="\n",
             flush=True,
@@ -52,7 +51,7 @@ def interrupt(*_: object) -> None:
     raise KeyboardInterrupt
 
 
-def on_stop(handler: "signal._HANDLER") -> None:
+def on_stop(handler: Any) -> None:
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, handler)
 

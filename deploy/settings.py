@@ -55,7 +55,7 @@ class Deployment:
             "CORE__EXECUTOR": "CeleryExecutor" if self.celery else "LocalExecutor",
             "CORE__FERNET_KEY": self.secret("fernet"),
             "CORE__LOAD_EXAMPLES": "False",
-            "CORE__PARALLELISM": "32" if self.celery else "4",
+            "CORE__PARALLELISM": "64" if self.celery else "8",
             "CORE__PLUGINS_FOLDER": str(PROJECT / "plugins"),
             "CORE__SIMPLE_AUTH_MANAGER_PASSWORDS_FILE": str(self._secrets / "users.json"),
             "CORE__SIMPLE_AUTH_MANAGER_USERS": "admin:admin",  # A name and a role.
@@ -64,7 +64,7 @@ class Deployment:
         }
         if self.celery:
             settings["CELERY__BROKER_URL"] = f"redis://:{self.secret('broker')}@{self.variables['DEPLOY_BROKER']}/0"
-            settings["CELERY__WORKER_CONCURRENCY"] = "2"
+            settings["CELERY__WORKER_CONCURRENCY"] = "4"
         return {
             **{f"AIRFLOW__{name}": value for name, value in settings.items()},
             **self.variables,

@@ -22,8 +22,6 @@ from deploy.settings import PROJECT
 from eventdetect.pages import create_app
 from tests.airflow.driver import CLICKS, NEWS, POLL, Airflow, clean_environment
 
-pytestmark = pytest.mark.xdist_group("airflow")
-
 
 def command(folder, port):
     return [sys.executable, "-m", "deploy.local", "--folder", str(folder), "--port", str(port)]
@@ -45,6 +43,7 @@ def local(tmp_path_factory):
                 airflow=Airflow(cluster),
                 url=cluster.url,
                 page=re.search(r"http://\S+", printed)[0],
+                command=re.search(r"Command line +(.*)", printed)[1],
                 password=log_in[1],
                 reader=f"postgresql://reader:{log_in[2]}@{log_in[3]}",
                 processes=lambda: [postgres, *psutil.Process(process.pid).children(recursive=True)],
@@ -94,6 +93,10 @@ def test_the_printed_address_and_log_in_lead_to_the_events(local, tmp_path):
             frame.get_by_role("link", name=tab, exact=True).click()
             frame.locator("[aria-current]", has_text=tab).wait_for()
             page.screenshot(path=tmp_path / f"{tab}.png")
+
+
+def test_the_printed_command_line_reaches_the_same_events(local):
+    assert "easter" in subprocess.check_output(local.command, shell=True, cwd=PROJECT, text=True)
 
 
 def test_the_role_for_bi_tools_reads_every_view_and_nothing_of_airflow_and_cannot_write(local):

@@ -24,8 +24,6 @@ from tests.airflow.driver import BACKFILL, CLICKS, NEWS, POLL, QUIET, started
 from tests.airflow.scenarios import assert_same
 from tests.sources.server import WEB_PAGE, Server, reply, stall
 
-pytestmark = pytest.mark.xdist_group("airflow")
-
 TOKEN = "token-of-a-source"
 PRIVATE = r"user\d+|antique barometers|prices page"  # The sample's user ids, and queries that one user typed.
 
@@ -38,6 +36,8 @@ def deployment(tmp_path_factory):
         "SCHEDULER__TASK_QUEUED_TIMEOUT": 40,
         "SCHEDULER__TASK_QUEUED_TIMEOUT_CHECK_INTERVAL": 5,
         "CORE__MAX_MAP_LENGTH": 6,
+        "CORE__PARALLELISM": 4,
+        "CELERY__WORKER_CONCURRENCY": 2,
     }
     with started(tmp_path_factory.mktemp("airflow"), **impatient) as airflow:
         yield airflow
@@ -202,8 +202,8 @@ def celery(airflow):
             cluster.stop("scheduler")
             cluster.variables |= {"DEPLOY_PROFILES": "celery", "DEPLOY_BROKER": f"127.0.0.1:{port}"}
             cluster.start("scheduler", "scheduler")
-            for name in ("doomed", "survivor"):
-                cluster.start(name, "worker", "--celery-hostname", name, "--pid", str(cluster.folder / f"{name}.pid"))
+            cluster.start("survivor", "worker")
+            cluster.start("doomed", "worker", "--celery-hostname", "doomed", "--pid", f"{cluster.folder}/doomed.pid")
             cluster.wait_until(lambda: all(" ready." in cluster.log(n).read_text() for n in ("doomed", "survivor")))
             yield airflow
         finally:
@@ -230,6 +230,7 @@ def test_two_celery_workers_give_the_events_of_the_command_line_though_one_is_ki
             waiting = "SELECT FROM pg_locks WHERE relation = 'streams'::regclass AND NOT granted"
             airflow.cluster.wait_until(lambda: len(airflow.sql(waiting)) == len(streams))
             airflow.cluster.stop("doomed", how=signal.SIGKILL)
+        airflow.cluster.run("health", "worker")
         clicks_run = airflow.trigger(CLICKS, streams=["north"])
         for stream in streams:
             cli("backfill", "--from", "2024-03-01", "--to", "2024-03-21", "--stream", stream)
