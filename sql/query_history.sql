@@ -11,6 +11,7 @@ SELECT
     p.reason,  -- Which test a dropped query failed.
     p.matches,  -- Documents in its profile.
     p.usual_matches,  -- How many its words usually match in as long a time.
+    p.burst,  -- How many times more than usual is written, of the query or of its story.
     p.core,  -- Documents that tell one story, copies counted once.
     p.cohesiveness,  -- H: how alike the documents are.
     p.span_hours,  -- Hours from the oldest document to the newest.

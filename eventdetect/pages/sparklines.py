@@ -31,10 +31,10 @@ def draw(connection: sa.Connection, stream: Stream, events: list[Row], first: da
         ids = [event["event_id"] for event in events if event["kind"] == kind]
         by_slot = kind == "news" and (last - first).days < MOST_DAYS_BY_SLOT
         heights: dict[str, dict[tuple[float, float], int]] = defaultdict(lambda: defaultdict(int))
-        c: Any = reports.table(view).c
+        c = reports.table(view).c
         rows = reports.select(connection, view, Scope(None, first, last, ids))
-        rows = rows.with_only_columns(c.event_id, c["slot" if by_slot else "day"], c[measure])
-        for row in reports.fetch(connection, rows.where(c.get("is_during", c[measure] > 0))):
+        drawn: Any = rows.with_only_columns(c.event_id, c["slot" if by_slot else "day"], c[measure])
+        for row in reports.fetch(connection, drawn.where(c.get("is_during", c[measure] > 0))):
             bar = charts.slot_bar(row["slot"], zone, 0) if by_slot else charts.day_bar(row["day"], 0)
             heights[row["event_id"]][bar[:2]] += row[measure]
         most = max((height for series in heights.values() for height in series.values()), default=0)

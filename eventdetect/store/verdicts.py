@@ -1,7 +1,6 @@
 """Why each sighting of a query was kept or dropped, and where it went."""
 
 from dataclasses import dataclass, replace
-from math import ceil
 from typing import Any
 
 import sqlalchemy as sa
@@ -13,7 +12,7 @@ from eventdetect.store.tables import news, records
 RULES = (
     "A sighting joins the nearest event if it is similar enough, as a repeat if it brings too little novelty. To begin "
     "an event it needs enough documents on one story, cohesive and close in time. The default preset also asks for a "
-    "burst, which is more matches than its words usually have, and for confidence."
+    "burst, which is more written on it than usual, and for confidence."
 )
 
 
@@ -72,7 +71,6 @@ def _labels(connection: sa.Connection, ids: set[str]) -> dict[str, str]:
 
 def _checks(row: Row, thresholds: dict[str, Any]) -> dict[str, Check | None]:
     """Each measure beside its threshold, in the order in which they are tested."""
-    from eventdetect.online.candidates import BURST_MIN  # Late, because it brings NumPy.
 
     def check(column: str, threshold: float, digits: int = 2, is_most: bool = False) -> Check | None:
         value = row[column]
@@ -83,11 +81,10 @@ def _checks(row: Row, thresholds: dict[str, Any]) -> dict[str, Check | None]:
             digits += 1
         return Check(f"{value:.{digits}f} {('<≥', '>≤')[is_most][passed]} {threshold:g}", passed)
 
-    burst = ceil(min(BURST_MIN * row["usual_matches"], thresholds["profile_size"]))
     return {
         "documents": check("core", thresholds["min_documents"], digits=0),
         "cohesiveness": check("cohesiveness", thresholds["h_min"]),
-        "burst": check("matches", burst, digits=0) if thresholds["learned"] else None,
+        "burst": check("burst", thresholds["burst_min"], digits=1) if thresholds["burst_min"] else None,
         "span (h)": check("span_hours", thresholds["t_max_hours"], digits=0, is_most=True),
         "confidence": check("confidence", thresholds["confidence_min"]),
         "similarity": check("similarity", thresholds["s_min"]),

@@ -11,7 +11,7 @@ from eventdetect.store.tables import metadata
 HOSTILE = "=1+1 <script>document.title='hacked'</script><img src=x> [bold]\x1b[2J\x9b\u202e @channel <!here>\n\"'&"
 THRESHOLDS = {
     "learned": True,
-    "profile_size": 50,
+    "burst_min": 1.1,
     "min_documents": 2,
     "h_min": 0.3,
     "t_max_hours": 48,
@@ -111,7 +111,7 @@ def _slots(connection):
 def _sightings(connection):
     def sighting(slot, query, verdict, event_id, **fields):
         usual = {"rank": 5, "matches": 10, "own_matches": 1, "usual_matches": 0.5, "core": 8, "cohesiveness": 0.6}
-        usual |= {"span_hours": 12.0, "confidence": 0.9, "reason": None, "assigned_id": event_id}
+        usual |= {"span_hours": 12.0, "burst": 9.0, "confidence": 0.9, "reason": None, "assigned_id": event_id}
         usual |= {"nearest_id": None, "similarity": None, "novelty": None}
         if verdict in ("joined", "repeat"):
             usual |= {"nearest_id": event_id, "similarity": 0.8, "novelty": 0.4 if verdict == "joined" else 0.0}
@@ -133,7 +133,7 @@ def _sightings(connection):
         sighting(at(2, 3), "Émile", "dropped", None, matches=0, core=0, own_matches=0, reason="too few documents"),
         sighting(at(2, 3), "zebra", "dropped", None, matches=2, cohesiveness=0.1, reason="cohesiveness"),
         sighting(at(2, 6), "weather", "dropped", None, span_hours=90.0, reason="time span"),
-        sighting(at(2, 12), "weather", "dropped", None, usual_matches=12.0, reason="no burst"),
+        sighting(at(2, 12), "weather", "dropped", None, burst=0.8, reason="no burst"),
         sighting(at(2, 9), "weather", "dropped", None, confidence=0.2, reason="confidence"),
     ]
     connection.execute(metadata.tables["profiles"].insert(), rows)
