@@ -36,7 +36,7 @@ WARM_UP = 3 * PER_DAY
 SAGA = 0.35  # Two stories of one saga count as this much of one story.
 FIRST_GUESS = {"bias": -3.0, "cosine": 7.0, "qsim": 2.0}  # `same` learns from pairs that a running detector meets.
 ROUNDS = 2
-GRID = {"s_min": (0.45, 0.5, 0.55), "confidence_min": (0.7, 0.8, 0.85)}
+GRID = {"s_min": (0.45, 0.5), "confidence_min": (0.7, 0.75, 0.8)}
 
 
 class Examples:
@@ -188,7 +188,7 @@ class Benchmark:
 
         def merit(settings):
             figures = self.score([event for file in files for event in self.detect(file, settings)], files)
-            return figures["story_f1"] + figures["true_events"] / 2 + figures["strict_precision"] / 4
+            return figures["story_f1"] + figures["true_events"] / 3
 
         grid = (dict(zip(GRID, values, strict=True)) for values in itertools.product(*GRID.values()))
         return max((replace(self.settings, **values) for values in grid), key=merit)

@@ -50,10 +50,14 @@ class Analyser:
         words = _split(distinct.dictionary).take(distinct.indices)
         return pa.ListArray.from_arrays(words.offsets.take(tokens.offsets), words.values)
 
+    @staticmethod
+    def fold(words: pa.Array) -> pa.Array:
+        """Each word in lower case and without accents."""
+        return _where_not_ascii(pc.utf8_lower(words), _drop_accents)
+
     def stems(self, words: pa.Array) -> pa.Array:
         """The term of each word."""
-        # Accents go first, so that "eleccion" and "elección" reach the stemmer as one word.
-        words = _where_not_ascii(pc.utf8_lower(words), _fold)
+        words = self.fold(words)  # First, so that "eleccion" and "elección" reach the stemmer as one word.
         return pa.array(self._stemmer.stemWords(words.to_pylist()), pa.string()) if self._stemmer else words
 
 
@@ -79,7 +83,7 @@ def _where_not_ascii(strings: pa.Array, change: Callable[[pa.Array], pa.Array]) 
     return pc.replace_with_mask(strings, wide, change(strings.filter(wide)))
 
 
-def _fold(words: pa.Array) -> pa.Array:
+def _drop_accents(words: pa.Array) -> pa.Array:
     words = pc.replace_substring_regex(pc.utf8_normalize(words, "NFD"), _ACCENTS, "")
     for letter, plain in _LETTERS.items():
         words = pc.replace_substring(words, letter, plain)

@@ -59,7 +59,8 @@ def trial(
             if (first or date.min) <= event.peak_day <= (last or date.max)
             for query in event.queries
         ]
-    live, placed, survivors = LiveEvents([], stream.settings.news), [], {}
+    live, placed = LiveEvents([], stream.settings.news), []
+    survivors: dict[str, str] = {}
     for batch in _batches(stream, first, last, progress):
         placed += [(to.event_id, found.sighting) for found, to in detector.detect(batch, live) if to.event_id]
         survivors |= {old: event.id for event in live.changed.values() for old in event.absorbed}

@@ -15,7 +15,7 @@ Ints = NDArray[np.signedinteger[Any]]
 def ranges(starts: Ints, lengths: Ints) -> Ints:
     """Every `range(start, start + length)`, joined."""
     ends = lengths.cumsum()
-    return np.arange(ends[-1] if len(ends) else 0) + (starts - ends + lengths).repeat(lengths)
+    return np.arange(ends[-1] if len(ends) else 0) + (starts - ends + lengths).repeat(lengths)  # type: ignore[no-any-return]
 
 
 class Groups:

@@ -12,8 +12,7 @@ from eventdetect.slots import PER_DAY
 
 CUE_TERMS = 8  # Two events are compared only if they share a query or one of their heaviest terms.
 SHORTLIST, SHORTLIST_MIN = 3, 0.1  # The judge sees only the nearest by equation 9.
-KINSHIP_MIN = 0.02
-MERGE_EXTRA = 0.0
+KINSHIP_MIN, KINSHIP_AFTER = 0.02, 2 * PER_DAY  # Later than this, sharing a query is not enough.
 
 
 class Neighbour(NamedTuple):
@@ -65,7 +64,7 @@ class LiveEvents:
         grown, self._grown = self._grown, {}
         for event in grown.values() if self.settings.learned else ():
             nearest = self._nearest(event) if event.id in self.events else ()
-            if nearest and nearest[0].similarity >= self.settings.s_min + MERGE_EXTRA:
+            if nearest and nearest[0].similarity >= self.settings.s_min:
                 older, newer = sorted((event, nearest[0].event), key=_seniority)
                 self._unfile(newer)
                 self.changed.pop(newer.id, None)
@@ -81,10 +80,9 @@ class LiveEvents:
 
     def same(self, newer: Event, event: Event) -> float:
         """The chance that two are one happening."""
-        features = similarity.features(newer, event)
-        if newer.last - event.first > 2 * PER_DAY and features["kinship"] ** 2 < KINSHIP_MIN:
+        if newer.last - event.first > KINSHIP_AFTER and similarity.kinship(newer, event) < KINSHIP_MIN:
             return 0.0
-        return judges.chance("same", features)
+        return judges.chance("same", similarity.features(newer, event))
 
     def _nearest(self, one: Event) -> tuple[Neighbour, ...]:
         ids = set().union(*(self._by_cue.get(cue, ()) for cue in _cues(one))) - {one.id}

@@ -14,7 +14,6 @@ from eventdetect.settings.news import NewsSettings
 
 CORE_MIN = 0.5  # The relevance from which a document counts as part of the core.
 JOIN_MIN = 0.05  # A profile that is too doubtful to found an event may still join one, down to this confidence.
-BURST_MIN = 1.1  # Fresh matches over usual ones. Below it, a topic is steady.
 UNRANKED = 10
 
 
@@ -28,7 +27,11 @@ class Candidate:
     cohesiveness: float
     span_hours: float
     confidence: float | None
+    burst: float | None
     profile: Event | None = None
+
+    def is_steady(self, settings: NewsSettings) -> bool:
+        return self.burst is not None and self.burst < settings.burst_min
 
     def objection(self, settings: NewsSettings) -> str | None:
         """Why it may not found an event."""
@@ -36,8 +39,7 @@ class Candidate:
             return "too few documents"
         if self.cohesiveness < settings.h_min:
             return "cohesiveness"
-        # An engine that caps its results hides a burst, so a full profile is not asked to show one.
-        if settings.learned and self.matches < min(self.usual_matches * BURST_MIN, settings.profile_size):
+        if self.is_steady(settings):
             return "no burst"
         if self.span_hours > settings.t_max_hours:
             return "time span"
@@ -46,7 +48,7 @@ class Candidate:
     def may_join(self, settings: NewsSettings) -> bool:
         if self.confidence is None:
             return not self.objection(settings)
-        return self.core > 0 and self.confidence >= JOIN_MIN
+        return self.core > 0 and self.confidence >= JOIN_MIN and not self.is_steady(settings)
 
 
 def candidates(stream: str, profiles: Profiles, settings: NewsSettings) -> list[Candidate]:
@@ -62,7 +64,8 @@ def candidates(stream: str, profiles: Profiles, settings: NewsSettings) -> list[
             rows.count_where(judged.relevance >= CORE_MIN),
             judged.cohesiveness.tolist(),
             measures.time_span(profiles).tolist(),
-            [None] * rows.count if judged.confidence is None else judged.confidence.tolist(),
+            judged.confidence,
+            judged.burst,
         )
     )
     centroids, spellings = profiles.centroids(judged.weights), profiles.cell_spellings()

@@ -31,7 +31,7 @@ def features(profiles: Profiles) -> dict[str, Floats]:
         "days_from_centre": np.abs(days_from_centre),
         "length": np.log1p(profiles.words.sizes),
         "one_word_query": (query_length == 1).astype(float),
-        "burst": profiles.burst[rows.of],
+        "burst": np.log(profiles.query_bursts)[rows.of],
     }
 
 

@@ -29,9 +29,11 @@ def describe(event: Event) -> Description:
     days = (event.last - event.first + 1) / PER_DAY
     sightings = sum(interest.sightings for interest in event.queries.values())
     size = sqrt(sum(event.timeline.values()) * sum(not is_copy for _, _, is_copy in documents))
+    words = ((event.spellings[term], weight) for term, weight in event.centroid.items())
+    telling = ((word, weight) for word, weight in words if len(word) > 2 or not word.isdigit())  # Not the 8 of "7.8".
     return Description(
         queries=sorted(event.queries.items(), key=lambda item: (-_aptness(item[1], event), item[0])),
-        keywords=[(event.spellings[term], weight) for term, weight in islice(event.centroid.items(), KEYWORDS)],
+        keywords=list(islice(telling, KEYWORDS)),
         documents=documents,
         peak=max(sorted(event.timeline), key=event.timeline.__getitem__),
         days=days,

@@ -1,5 +1,6 @@
 """Event-related query identification (section 5.1): which profiles are about a happening."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,8 @@ from eventdetect.online.arrays import Floats, Groups
 from eventdetect.online.profiles import Profiles
 from eventdetect.settings.news import NewsSettings
 
+CHANCE_BURST = 1.4
+
 
 @dataclass(frozen=True, slots=True)
 class Judgement:
@@ -17,21 +20,36 @@ class Judgement:
     relevance: Floats  # Of each row: the chance that it tells the story.
     weights: Floats  # Of each row in its centroid.
     cohesiveness: Floats
-    confidence: Floats | None  # The chance that there is a story.
+    confidence: Sequence[float | None]  # The chance that there is a story.
+    burst: Sequence[float | None]  # Asked only of a query that has outlasted the news that first raised it.
 
 
 def judge(profiles: Profiles, settings: NewsSettings) -> Judgement:
     if not settings.learned:
-        alike = np.ones(len(profiles.documents))
-        return Judgement(alike, alike, measures.cohesiveness(profiles), None)
+        alike, unjudged = np.ones(len(profiles.documents)), [None] * profiles.rows.count
+        return Judgement(alike, alike, measures.cohesiveness(profiles), unjudged, unjudged)
     rows = core.features(profiles)
     relevance = judges.chances("core", rows)
+    confidence = judges.chances("filter", features(profiles, rows, relevance)) * (profiles.rows.sizes > 0)
+    lasting = profiles.trending_hours > settings.t_max_hours
     return Judgement(
         relevance,
         relevance * np.exp(-profiles.days_old),
         measures.corrected_cohesiveness(profiles, relevance),
-        judges.chances("filter", features(profiles, rows, relevance)) * (profiles.rows.sizes > 0),
+        confidence.tolist(),
+        np.where(lasting, _burst(profiles, relevance), np.array(None)).tolist(),
     )
+
+
+def _burst(profiles: Profiles, relevance: Floats) -> Floats:
+    """How many times more than usual is written, of the query or of the terms that hold its core together.
+
+    The terms show a new story about someone who is always in the news, and a burst that an engine's cap hides.
+    """
+    binding = profiles.centroids(relevance) ** 4 * ~profiles.is_asked
+    # Terms get into a core by being frequent of late, so even a steady topic's seem to burst a little.
+    story = np.exp(profiles.cells.mean(np.log(profiles.term_bursts), binding)) / CHANCE_BURST
+    return np.maximum(profiles.query_bursts, story)
 
 
 def features(profiles: Profiles, rows: dict[str, Floats], relevance: Floats) -> dict[str, Floats]:
@@ -41,22 +59,21 @@ def features(profiles: Profiles, rows: dict[str, Floats], relevance: Floats) -> 
     asked = np.flatnonzero(profiles.is_asked[profiles.cell_of_word])
     row, spellings = profiles.words.of[asked], profiles.word_spellings[asked]
     mentions = Groups(profile.of[row], profile.count)
-    as_typed = [
-        spelling.casefold() in profiles.queries[number].spellings
-        for spelling, number in zip(index.spellings[spellings], mentions.of.tolist(), strict=True)
-    ]
+    typed = [query.spellings for query in profiles.queries]
+    respelled = [word not in typed[n] for word, n in zip(index.folded[spellings], mentions.of.tolist(), strict=True)]
     _, firsts = np.unique(profile.of << 32 | index.outlets[profiles.documents], return_index=True)
     return {
         "relevance": profile.mean(relevance),
         "best_relevance": profile.max(relevance),
-        "titles": np.log1p(profile.sum(relevance * rows["in_title"] ** 2)),
-        "query_share": profile.mean(rows["query_share"], relevance),
-        "respelled": mentions.mean(~np.array(as_typed, bool), relevance[row]),
-        "lower_case": mentions.mean(index.lower_case[spellings], relevance[row]),
-        "burst": profiles.burst,
-        "usual": np.log1p(profiles.usual),
-        "days_trending": np.log1p(profiles.trending_hours.clip(max=72) / 24),
         "best_support": profile.max(rows["support"]),
         "best_pair": profile.max(rows["nearest"]),
+        "best_timely": profile.max(relevance**2 * np.exp(-rows["days_early"])),
+        "titles": np.log1p(profile.sum(relevance * rows["in_title"] ** 2)),
+        "query_share": profile.mean(rows["query_share"], relevance),
+        "respelled": mentions.mean(np.array(respelled, bool), relevance[row]),
+        "lower_case": mentions.mean(index.lower_case[spellings], relevance[row]),
+        "burst": np.log(profiles.query_bursts),
+        "usual": np.log1p(profiles.usual),
+        "days_trending": np.log1p(profiles.trending_hours.clip(max=72) / 24),
         "outlets": np.log1p(Groups(profile.of[firsts], profile.count).sizes),
     }

@@ -31,6 +31,22 @@ def analyse(documents: pa.Table, analyser: Analyser) -> pa.Table:
     )
 
 
+class Window:
+    """The documents of a run of slots that slides forward, and how many of them hold each term."""
+
+    def __init__(self, slots: Ints, holdings: csr_array) -> None:
+        self._slots, self._holdings = slots, holdings
+        self.frequency = np.zeros(holdings.shape[1], np.int32)
+        self.start = self.end = self.size = 0
+
+    def move_to(self, slot: int, length: int) -> None:
+        start, end = np.searchsorted(self._slots, [slot - length, slot], side="right").tolist()
+        bounds, terms = self._holdings.indptr, self._holdings.indices
+        np.add.at(self.frequency, terms[bounds[self.end] : bounds[end]], np.int32(1))
+        np.add.at(self.frequency, terms[bounds[self.start] : bounds[start]], np.int32(-1))
+        self.start, self.end, self.size = start, end, end - start
+
+
 class Index:
     """Analysed documents in order of slot. It may hold later slots too; `move_to` says what may be seen."""
 
@@ -51,6 +67,7 @@ class Index:
         spellings = words.flatten()
         self.words: Ints = spellings.indices.to_numpy()
         self.spellings = spellings.dictionary.to_numpy(zero_copy_only=False)
+        self.folded = analyser.fold(spellings.dictionary).to_numpy(zero_copy_only=False)
         initials = pc.utf8_slice_codeunits(spellings.dictionary, 0, 1)
         self.lower_case: Flags = pc.utf8_is_lower(initials).to_numpy(zero_copy_only=False)
 
@@ -67,22 +84,32 @@ class Index:
         shape = (len(self.ids), len(vocabulary))
         self._postings = csr_array((np.ones(len(self.terms), bool), self.terms, self.offsets), shape).tocsc()
         self._postings.sum_duplicates()
-        self._holdings = self._postings.tocsr()
-        self._frequency = np.zeros(len(vocabulary), np.int32)
-        self.start = self.end = 0
+        holdings = self._postings.tocsr()
+        self.visible, self.recent = Window(self.slots, holdings), Window(self.slots, holdings)
 
-    def move_to(self, slot: int, lookback: int) -> None:
-        """See only the documents of this slot and those just before it. Slots must not go back."""
-        start, end = np.searchsorted(self.slots, [slot - lookback, slot], side="right")
-        bounds, terms = self._holdings.indptr, self._holdings.indices
-        np.add.at(self._frequency, terms[bounds[self.end] : bounds[end]], np.int32(1))
-        np.add.at(self._frequency, terms[bounds[self.start] : bounds[start]], np.int32(-1))
-        self.start, self.end = int(start), int(end)
+    def move_to(self, slot: int, lookback: int, recent: int) -> None:
+        """See only the last `lookback` slots up to this one. Slots must not go back."""
+        self.visible.move_to(slot, lookback)
+        self.recent.move_to(slot, min(recent, lookback))
 
     def idf(self, terms: Ints) -> Floats:
         # In a young or thin stream a story's own words are in much of the index, and must still weigh something.
-        size = self.end - self.start + 1000
-        return np.log(size / (self._frequency[terms] + 1))  # type: ignore[no-any-return]
+        rarity: Floats = (self.visible.size + 1000) / (self.visible.frequency[terms] + 1)
+        return np.log(rarity)
+
+    def usual(self, earlier: Ints) -> Floats:
+        """How many recent documents to expect, from a count of earlier ones.
+
+        It is scaled by documents and not by time, so that a gap in the feeds does not fake a burst.
+        """
+        return earlier.astype(np.float64) * (
+            self.recent.size / max(self.visible.size - self.recent.size, self.recent.size, 1)
+        )
+
+    def burst(self, terms: Ints) -> Floats:
+        """How many times more often than usual each term has appeared of late."""
+        recent: Ints = self.recent.frequency[terms]
+        return (recent + 2) / (self.usual(self.visible.frequency[terms] - recent) + 2)
 
     def known(self, terms: Collection[str]) -> list[int]:
         return [self.numbers[term] for term in terms if term in self.numbers]

@@ -7,6 +7,7 @@ import json
 import math
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -21,9 +22,10 @@ def chance(judge: str, features: Mapping[str, float]) -> float:
 
 
 def chances(judge: str, features: Mapping[str, Floats]) -> Floats:
-    return 0.5 + 0.5 * np.tanh(_logit(judge, features) / 2)
+    logits: Floats = _logit(judge, features)
+    return 0.5 + 0.5 * np.tanh(logits / 2)
 
 
-def _logit(judge, features):
+def _logit(judge: str, features: Mapping[str, Any]) -> Any:
     weights = WEIGHTS[judge]
-    return sum([weights.get(name, 0) * value for name, value in features.items()], weights["bias"])
+    return sum([weight * features[name] for name, weight in weights.items() if name != "bias"], weights["bias"])

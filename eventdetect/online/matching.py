@@ -27,7 +27,7 @@ class Query:
 
     terms: tuple[str, ...]  # Those that a match must hold.
     own_terms: Ints  # Every term of the index that spells the query, or a part of it.
-    spellings: frozenset[str]  # Its words as typed.
+    spellings: frozenset[str]  # Its words, folded but not stemmed.
     is_contest: bool  # "A vs B"
     documents: Ints
     since: Ints  # The slot from which each is a match.
@@ -36,7 +36,7 @@ class Query:
 
 def match(keys: Collection[str], hits: Hits, index: Index, analyser: Analyser) -> dict[str, Query]:
     """Match each query against the whole index at once."""
-    words = dict(zip(keys, analyser.words(keys).to_pylist(), strict=True))
+    words = dict(zip(keys, analyser.words(analyser.fold(pa.array(keys, pa.string()))).to_pylist(), strict=True))
     spellings = list({spelling for query in words.values() for spelling in _spellings(query)})
     stems = dict(zip(spellings, analyser.stems(pa.array(spellings, pa.string())).to_pylist(), strict=True))
     rows = {document: row for row, document in enumerate(index.ids.tolist())} if hits else {}

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cached_property
+from math import ceil
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -27,27 +28,26 @@ class Profiles:
         self, slot: int, chart: Chart, queries: Mapping[str, Query], index: Index, settings: NewsSettings
     ) -> None:
         lookback = settings.lookback_days * PER_DAY
-        index.move_to(slot, lookback)
+        index.move_to(slot, lookback, recent=ceil(settings.t_max_hours / HOURS))
         self.slot, self.index, self.sightings = slot, index, chart.by_slot[slot]
         self.queries = [queries[sighting.key] for sighting in self.sightings]
         self.trending_hours = np.array([chart.trending_hours(sighting, lookback) for sighting in self.sightings])
         self._choose_documents(settings)
         self._gather_words()
+        self.term_bursts = index.burst(self.terms)
         self.vectors = self._weigh_terms()
 
     def _choose_documents(self, settings: NewsSettings) -> None:
         index, count = self.index, len(self.queries)
         profile = np.arange(count).repeat([len(query.documents) for query in self.queries])
         documents = np.concatenate([query.documents for query in self.queries])
-        visible = (np.concatenate([query.since for query in self.queries]) <= self.slot) & (documents >= index.start)
+        visible = (np.concatenate([query.since for query in self.queries]) <= self.slot) & (
+            documents >= index.visible.start
+        )
 
-        oldest = self.slot * HOURS - settings.t_max_hours
-        fresh = index.hours[documents] >= oldest
-        all_fresh = np.count_nonzero(index.hours[index.start : index.end] >= oldest)
-        # Scaled by documents and not by time, so that a gap in the feeds does not fake a burst.
-        scale = all_fresh / max(index.end - index.start - all_fresh, all_fresh, 1)
-        self.usual: Floats = np.bincount(profile[visible & ~fresh], minlength=count) * scale
-        self.burst = np.log((np.bincount(profile[visible & fresh], minlength=count) + 0.5) / (self.usual + 0.5))
+        fresh = index.hours[documents] >= self.slot * HOURS - settings.t_max_hours
+        self.usual = index.usual(np.bincount(profile[visible & ~fresh], minlength=count))
+        self.query_bursts = (np.bincount(profile[visible & fresh], minlength=count) + 0.5) / (self.usual + 0.5)
 
         chosen = np.flatnonzero(visible & fresh if settings.learned else visible)
         place = np.arange(len(chosen)) - np.searchsorted(profile[chosen], profile[chosen])
@@ -85,8 +85,10 @@ class Profiles:
         counts = np.where(self.in_title, TITLE_WEIGHT, 1.0)
         vectors = csr_array((counts, self.cell_of_word.copy(), offsets), (len(self.documents), len(self.terms)))
         vectors.sum_duplicates()
+        # Terms that are bursting say which happening this is; the merely rare ones only say which subject.
+        weights = self.index.idf(self.terms) * np.sqrt(self.term_bursts)
         in_lower_case = np.bincount(self.cell_of_word, self.index.lower_case[self.word_spellings], len(self.terms))
-        weights = self.index.idf(self.terms) * np.where(in_lower_case, 1, NAME_WEIGHT)
+        weights[in_lower_case == 0] *= NAME_WEIGHT
         return _unit_rows(vectors, np.sqrt(vectors.data) * weights[vectors.indices])
 
     @cached_property

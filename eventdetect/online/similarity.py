@@ -37,16 +37,14 @@ def features(newer: Event, event: Event) -> dict[str, float]:
     return {
         "cosine": cosine,
         "root_cosine": sqrt(cosine),
-        "kinship": sqrt(kinship(newer, event)),
         "shared": shared,
         "qsim": qsim,
         # These three tell a team's next match from its last.
         "contests": 0 if qsim else sum(any(q.is_contest for q in one.queries.values()) for one in (newer, event)),
         "days_between_reports": log1p(abs(newer.members[-1].hour - event.members[-1].hour) / 24),
-        "days_between_starts": log1p(abs(newer.first - event.first) / PER_DAY),
         "gap": log1p(max(newer.first - event.last - 1, 0) / PER_DAY),
+        "days_between_starts": log1p(abs(newer.first - event.first) / PER_DAY),
         "their_queries": log(len(event.queries)),  # A big story draws small satellites.
-        "documents": log(len(newer.documents)),
         "confidence": newer.confidence,
         "is_event": len(newer.timeline) > 1,
     }

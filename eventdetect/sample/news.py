@@ -55,7 +55,7 @@ def _articles(script: dict[str, Any], chance: random.Random) -> Iterator[tuple[d
             published = story["start"] + length * 0.8 * (number / len(story["headlines"])) ** 3
             for copy in range(chance.choice([1, 1, 2])):
                 yield published + copy * HOUR, headline, story["facts"][number % len(story["facts"])]
-    pieces = [script["everyday"][name] for name in ("subjects", "verbs", "objects", "places")]
+    pieces = [script["everyday"][name] for name in ("subjects", "verbs", "adjectives", "objects", "places")]
     for _ in range(EVERYDAY_ARTICLES):
-        title, snippet = ("{} {} {} in {}".format(*map(chance.choice, pieces)) for _ in range(2))
-        yield LAST - (LAST - FIRST + ARCHIVE) * chance.random(), title, f"{snippet}."
+        title = "{} {} {} {} in {}".format(*map(chance.choice, pieces))
+        yield LAST - (LAST - FIRST + ARCHIVE) * chance.random(), title, ""

@@ -15,11 +15,12 @@ class NewsSettings(Section, frozen=True):
     profile_size: Count = 50
     lookback_days: Days = 14
     min_documents: Count = 2
-    h_min: Share = 0.01
+    h_min: Share = 0.005
     t_max_hours: Positive = 72.0
-    confidence_min: Share = 0.8
+    burst_min: Annotated[float, Meta(ge=0)] = 1.5
+    confidence_min: Share = 0.75
     s_min: Positive = 0.45
-    v_min: Share = 0.1
+    v_min: Share = 0.01
     window_days: Days = 10
     archive_days: Days = 10
     max_days: Days = 30

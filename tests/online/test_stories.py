@@ -48,11 +48,11 @@ def test_a_query_that_never_leaves_the_chart_does_not_weld_its_stories(world, st
         assert sum(on_topic) >= 0.7 * len(on_topic)
 
 
-def test_a_steady_topic_is_no_event(world, stream):
+def test_a_steady_topic_is_dropped_once_it_has_stayed_on_the_chart(world, stream):
     topic = world.words(30)
     world.documents += [world.report(hour, "Weather", topic) for hour in range(-240, 240, 2)]
     world.trend(0, "weather", 240)
-    assert world.events(stream) == []
+    assert sum(len(event["sightings"]) for event in world.events(stream)) <= 25  # Its first three days.
 
 
 def test_unrelated_articles_that_share_a_word_are_no_event(world, stream):

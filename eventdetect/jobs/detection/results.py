@@ -37,6 +37,7 @@ def _profile(stream: Stream, verdict: Verdict) -> dict[str, Any]:
         "matches": candidate.matches,
         "own_matches": candidate.own_matches if stream.settings.own_domains else None,
         "usual_matches": candidate.usual_matches,
+        "burst": candidate.burst,
         "core": candidate.core,
         "cohesiveness": candidate.cohesiveness,
         "span_hours": candidate.span_hours,

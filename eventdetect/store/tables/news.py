@@ -26,6 +26,7 @@ profiles = sa.Table(
     required("matches", sa.Integer),  # Documents in the profile.
     optional("own_matches", sa.Integer),  # Those from the stream's own_domains, if it has any.
     required("usual_matches", sa.Double),  # How many the query's words usually match in as long a time.
+    optional("burst", sa.Double),  # How many times more than usual is written, once a query has trended for long.
     required("core", sa.Integer),  # Those that tell one story, copies counted once.
     required("cohesiveness", sa.Double),
     required("span_hours", sa.Double),
