@@ -11,10 +11,11 @@ unexport PYTHONDONTWRITEBYTECODE  # Airflow takes several times as long to start
 demo: $(VENV)/.base
 	EVENTDETECT_HOME=.demo EVENTDETECT_DB= $(BIN)/eventdetect demo
 
-# Every test. Those that need a program that could not be installed say so.
+# Every test. Those that need a program that could not be installed say so. Airflow's need the cores to themselves.
 test: $(VENV)/.dev
 	-sh deploy/install.sh postgres redis chromium compose
-	$(BIN)/pytest $(TESTS)
+	$(BIN)/pytest --numprocesses 2 --ignore tests/airflow
+	$(BIN)/pytest tests/airflow
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

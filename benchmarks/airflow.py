@@ -28,15 +28,15 @@ EMPTY_DAG = 'from airflow.sdk import DAG\n\nempty = DAG("empty")\n'
 PARSE = """
 import sys, time
 from airflow.dag_processing.dagbag import DagBag
-start = time.perf_counter()
+start = time.process_time()
 bag = DagBag(sys.argv[1])
 assert bag.dags and not bag.import_errors, bag.import_errors
-print(time.perf_counter() - start)
+print(time.process_time() - start)
 """
 
 
 def parse_seconds(folder: Path, repeats: int = 5) -> tuple[float, float]:
-    """All four DAG files, and an empty DAG: each the median over fresh processes. `folder` is for scratch files."""
+    """All four DAG files, and an empty DAG: the median CPU time of fresh processes. `folder` is for scratch."""
     (folder / "empty.py").write_text(EMPTY_DAG)
     variables = clean_environment() | {
         "AIRFLOW_HOME": str(folder),

@@ -109,6 +109,8 @@ class Airflow:
 
     def backfill(self, dag, first, last, at_once, **form):
         """Returns the ids of its runs, oldest first."""
+        # Airflow allows one at a time, and takes up to half a minute to notice that the last one is over.
+        self.cluster.wait_until(lambda: all(b["completed_at"] for b in self.get("backfills", dag_id=dag)["backfills"]))
         bounds = {"from_date": first, "to_date": last}
         self.post("backfills", dag_id=dag, max_active_runs=at_once, dag_run_conf=form, **bounds)
         runs = self.runs(dag, run_type="backfill", logical_date_gte=first, logical_date_lte=last)

@@ -92,11 +92,6 @@ def test_a_backfill_with_runs_in_parallel_gives_the_events_of_the_command_line(a
     scenarios.parallel_backfill(airflow, cli, "parallel", date(2024, 3, 12), date(2024, 3, 12))
 
 
-def test_a_backfill_of_earlier_days_beside_the_schedule_equals_one_run_in_order(airflow, cli, sample):
-    scenarios.load(airflow, cli, "earlier", *sample)
-    scenarios.earlier_backfill(airflow, cli, "earlier", date(2024, 3, 4), date(2024, 3, 5), date(2024, 3, 21))
-
-
 def test_a_range_backfill_takes_its_form(airflow, cli, sample):
     scenarios.load(airflow, cli, "range", *sample)
     with pytest.raises(requests.HTTPError, match=r"400.*from"):
@@ -161,6 +156,11 @@ def test_from_nothing_to_events_through_every_kind_of_trouble(airflow):
     airflow.check(NEWS, failed, after_downtime)
     days = airflow.sql("SELECT slot::date FROM profiles WHERE stream = 'shaky' AND event_id IS NOT NULL")
     assert {(outage.date(),), (outage.date() + timedelta(days=1),)} <= set(days)
+
+
+def test_a_backfill_of_earlier_days_beside_the_schedule_equals_one_run_in_order(airflow, cli, sample):
+    scenarios.load(airflow, cli, "earlier", *sample)
+    scenarios.earlier_backfill(airflow, cli, "earlier", date(2024, 3, 4), date(2024, 3, 5), date(2024, 3, 21))
 
 
 def test_month_by_month_gives_the_events_of_one_eco(airflow, cli):
