@@ -11,18 +11,18 @@ def features(profiles: Profiles) -> dict[str, Floats]:
     rows = profiles.rows
     query_length = np.array([len(query.terms) for query in profiles.queries])[rows.of]
     asked_in_title = profiles.words.sum(profiles.is_asked[profiles.cell_of_word] & profiles.in_title)
-    # An engine may have matched text that it did not return, so a hit is taken at its word.
-    in_title = np.maximum(ratio(asked_in_title, query_length).clip(max=1), profiles.is_hit)
+    # A hit that does not show the query and is no stray is taken at its word.
+    in_title = np.maximum(ratio(asked_in_title, query_length).clip(max=1), ~profiles.is_shown)
 
     # The cause of a trend is published around its start. A long trend's present cause is in the last day or two.
     lead = profiles.days_old - profiles.trending_hours.clip(max=36)[rows.of] / 24
     prior = np.exp(-np.abs(lead - 0.25)) * (0.5 + in_title)
-    support = _mean_cosine(profiles, prior)
+    support = profiles.mean_cosine(prior)
     centrality = prior * (support + 0.01) ** 2
     days_from_centre = profiles.days_old - rows.mean(profiles.days_old, centrality)[rows.of]
     return {
         "support": np.sqrt(support),
-        "central_support": np.sqrt(_mean_cosine(profiles, centrality)),
+        "central_support": np.sqrt(profiles.mean_cosine(centrality)),
         "others_support": np.sqrt(rows.mean(support, prior))[rows.of],
         "nearest": np.sqrt(by_row(profiles.cosines).max(profiles.cosines.data)),
         "in_title": in_title,
@@ -33,8 +33,3 @@ def features(profiles: Profiles) -> dict[str, Floats]:
         "one_word_query": (query_length == 1).astype(float),
         "burst": np.log(profiles.query_bursts)[rows.of],
     }
-
-
-def _mean_cosine(profiles: Profiles, weights: Floats) -> Floats:
-    """Between each row and the others of its profile."""
-    return ratio(profiles.cosines @ weights, profiles.rows.sum(weights)[profiles.rows.of] - weights)

@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 import pyarrow as pa
 
-from eventdetect.online.arrays import Ints
+from eventdetect.online.arrays import Flags, Ints
 from eventdetect.online.index import Index
 from eventdetect.text import Analyser
 
@@ -31,7 +31,7 @@ class Query:
     is_contest: bool  # "A vs B"
     documents: Ints
     since: Ints  # The slot from which each is a match.
-    hit_since: Ints  # The slot from which each is a hit.
+    is_shown: Flags  # Whether each holds the query's words. An engine may match text that it does not return.
 
 
 def match(keys: Collection[str], hits: Hits, index: Index, analyser: Analyser) -> dict[str, Query]:
@@ -79,14 +79,13 @@ def _common(few: Ints, many: Ints) -> Ints:
     return few[many.take(np.searchsorted(many, few), mode="clip") == few] if len(few) else few
 
 
-def _newest_first(local: Ints, returned: list[tuple[int, int]], index: Index) -> tuple[Ints, Ints, Ints]:
-    never = np.iinfo(np.int64).max
-    documents, since, hit_since = local, index.slots[local], np.full(len(local), never)
+def _newest_first(local: Ints, returned: list[tuple[int, int]], index: Index) -> tuple[Ints, Ints, Flags]:
+    documents, since, is_shown = local, index.slots[local], np.ones(len(local), bool)
     if returned:
         slots, rows = np.array(returned).T
         documents = np.union1d(local, rows)
-        hit_since = np.full(len(documents), never)
-        np.minimum.at(hit_since, np.searchsorted(documents, rows), slots)
-        since = np.where(np.isin(documents, local), index.slots[documents], hit_since)
+        is_shown = np.isin(documents, local)
+        since = np.where(is_shown, index.slots[documents], slots.max())
+        np.minimum.at(since, np.searchsorted(documents, rows), slots)
     order = np.lexsort((index.ids[documents], -index.hours[documents]))
-    return documents[order], since[order], hit_since[order]
+    return documents[order], since[order], is_shown[order]

@@ -1,7 +1,6 @@
 """Temporal query profiles (definition 1): the newest documents that match each query of a slot, as vectors."""
 
 from collections.abc import Mapping
-from functools import cached_property
 from math import ceil
 
 import numpy as np
@@ -15,6 +14,7 @@ from eventdetect.settings.news import NewsSettings
 from eventdetect.slots import HOURS, PER_DAY
 
 TITLE_WEIGHT = NAME_WEIGHT = 1.5
+FEW_HITS, RESEMBLANCE_MIN = 5, 0.06  # A source that gives only a few hits has chosen them.
 
 
 class Profiles:
@@ -32,34 +32,46 @@ class Profiles:
         self.slot, self.index, self.sightings = slot, index, chart.by_slot[slot]
         self.queries = [queries[sighting.key] for sighting in self.sightings]
         self.trending_hours = np.array([chart.trending_hours(sighting, lookback) for sighting in self.sightings])
-        self._choose_documents(settings)
-        self._gather_words()
-        self.term_bursts = index.burst(self.terms)
-        self.vectors = self._weigh_terms()
 
-    def _choose_documents(self, settings: NewsSettings) -> None:
-        index, count = self.index, len(self.queries)
-        profile = np.arange(count).repeat([len(query.documents) for query in self.queries])
-        documents = np.concatenate([query.documents for query in self.queries])
-        visible = (np.concatenate([query.since for query in self.queries]) <= self.slot) & (
-            documents >= index.visible.start
+        # Every document that ever matches these queries, of which this slot may see some.
+        count = len(self.queries)
+        self._profile = np.arange(count).repeat([len(query.documents) for query in self.queries])
+        self._documents = np.concatenate([query.documents for query in self.queries])
+        self._is_shown = np.concatenate([query.is_shown for query in self.queries])
+        since = np.concatenate([query.since for query in self.queries])
+        visible = (since <= slot) & (self._documents >= index.visible.start)
+        fresh = index.hours[self._documents] >= slot * HOURS - settings.t_max_hours
+
+        recent, earlier = (
+            np.bincount(self._profile[visible & self._is_shown & when], minlength=count) for when in (fresh, ~fresh)
         )
-
-        fresh = index.hours[documents] >= self.slot * HOURS - settings.t_max_hours
-        self.usual = index.usual(np.bincount(profile[visible & ~fresh], minlength=count))
-        self.query_bursts = (np.bincount(profile[visible & fresh], minlength=count) + 0.5) / (self.usual + 0.5)
-
         chosen = np.flatnonzero(visible & fresh if settings.learned else visible)
-        place = np.arange(len(chosen)) - np.searchsorted(profile[chosen], profile[chosen])
+        place = np.arange(len(chosen)) - np.searchsorted(self._profile[chosen], self._profile[chosen])
         chosen = chosen[place < settings.profile_size]
-        self.matches, self.match_documents = Groups(profile[chosen], count), documents[chosen]
+        self._build(chosen, settings)
+        if settings.learned and (strays := self._strays()).any():
+            self._build(chosen[~strays[self.row_of_match]], settings)
+        self.usual = index.usual(earlier)
+        self.query_bursts = (np.maximum(recent, self.matches.sizes) + 0.5) / (self.usual + 0.5)
 
+    def _build(self, chosen: Ints, settings: NewsSettings) -> None:
+        index, count = self.index, len(self.queries)
+        self.matches, self.match_documents = Groups(self._profile[chosen], count), self._documents[chosen]
         headlines = index.headlines[self.match_documents] if settings.learned else self.match_documents
         keys = self.matches.of * len(chosen) + np.unique(headlines, return_inverse=True)[1]
         _, firsts, self.row_of_match = np.unique(keys, return_index=True, return_inverse=True)
         self.rows, self.documents = Groups(self.matches.of[firsts], count), self.match_documents[firsts]
-        self.is_hit: Flags = np.concatenate([query.hit_since for query in self.queries])[chosen[firsts]] <= self.slot
+        self.is_shown: Flags = self._is_shown[chosen[firsts]]
         self.days_old: Floats = (self.slot * HOURS - index.hours[self.documents]) / 24
+        self._gather_words()
+        self.term_bursts = index.burst(self.terms)
+        self.vectors = self._weigh_terms()
+        self.cosines = self._compare_rows()
+
+    def _strays(self) -> Flags:
+        """Hits that neither show the query nor resemble those that do: a search of full text finds passing mentions."""
+        resemblance = self.mean_cosine(np.where(self.is_shown, 1, 0.01))
+        return ~self.is_shown & (self.rows.sizes[self.rows.of] > FEW_HITS) & (resemblance < RESEMBLANCE_MIN)
 
     def _gather_words(self) -> None:
         index, width = self.index, len(self.index.vocabulary)
@@ -91,13 +103,16 @@ class Profiles:
         weights[in_lower_case == 0] *= NAME_WEIGHT
         return _unit_rows(vectors, np.sqrt(vectors.data) * weights[vectors.indices])
 
-    @cached_property
-    def cosines(self) -> csr_array:
+    def _compare_rows(self) -> csr_array:
         """Between the different rows of each profile, without the query's own words, which all matches share."""
         rest = _unit_rows(self.vectors, self.vectors.data * ~self.is_asked[self.vectors.indices])
         cosines = rest @ rest.T
         cosines.data[cosines.indices == by_row(cosines).of] = 0
         return cosines
+
+    def mean_cosine(self, weights: Floats) -> Floats:
+        """Between each row and the others of its profile."""
+        return ratio(self.cosines @ weights, self.rows.sum(weights)[self.rows.of] - weights)
 
     def centroids(self, weights: Floats) -> Floats:
         """Equation 1, as a weighted mean of rows: a value for each cell."""
