@@ -17,7 +17,7 @@ from eventdetect_connections import credentials, open_stream
 
 
 @task
-def backfill(**context: Any) -> dict[str, Any]:
+def backfill(**context: Any) -> object:
     from eventdetect.jobs import backfill
 
     form = context["params"]

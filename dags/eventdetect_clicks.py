@@ -23,8 +23,8 @@ from eventdetect_connections import open_stream
 NAMED_BY_STREAM = "{{ task.op_kwargs.stream }}"
 
 
-@task(map_index_template=NAMED_BY_STREAM, multiple_outputs=False)
-def find_files(stream: str) -> dict[str, Any]:
+@task(map_index_template=NAMED_BY_STREAM)
+def find_files(stream: str) -> object:
     from eventdetect.jobs import import_clicks
 
     logs = import_clicks.ready_files(open_stream(stream))  # Each is one file, or the parts of a UBI export.
@@ -44,14 +44,14 @@ def share_out(inboxes: Any) -> list[dict[str, Any]]:
 
 
 @task(map_index_template="{{ task.op_kwargs.paths[0].split('/')[-2:] | join('/') | truncate(200) }}")
-def import_files(stream: str, paths: list[str]) -> dict[str, Any]:
+def import_files(stream: str, paths: list[str]) -> object:
     from eventdetect.jobs import import_clicks
 
     return asdict(import_clicks.import_clicks(open_stream(stream), [Path(path) for path in paths]))
 
 
 @task(trigger_rule="all_done", map_index_template=NAMED_BY_STREAM)
-def eco(stream: str, **context: Any) -> dict[str, Any]:
+def eco(stream: str, **context: Any) -> object:
     from eventdetect.jobs import eco
 
     return asdict(eco.run(open_stream(stream), runs.month(context["dag_run"]), catch_up=True))

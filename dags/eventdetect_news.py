@@ -22,24 +22,25 @@ import eventdetect_runs as runs
 from eventdetect_connections import credentials, open_stream
 
 # Each task imports its job itself, because Airflow parses this file again and again.
+# Results are typed `object`, because for a `dict` Airflow would store every key as an XCom of its own.
 
 
 @task(execution_timeout=timedelta(hours=1))
-def pull_queries(stream: str, **context: Any) -> dict[str, Any]:
+def pull_queries(stream: str, **context: Any) -> object:
     from eventdetect.jobs import collect
 
     return asdict(collect.pull_queries(open_stream(stream), runs.slot(context["dag_run"]), credentials=credentials))
 
 
 @task(execution_timeout=timedelta(hours=1), trigger_rule="all_done")
-def fetch_results(stream: str, **context: Any) -> dict[str, Any]:
+def fetch_results(stream: str, **context: Any) -> object:
     from eventdetect.jobs import collect
 
     return asdict(collect.fetch_results(open_stream(stream), runs.slot(context["dag_run"]), credentials=credentials))
 
 
 @task(trigger_rule="all_done")
-def filter_and_assign(stream: str, **context: Any) -> dict[str, Any]:
+def filter_and_assign(stream: str, **context: Any) -> object:
     from eventdetect.jobs import detect
 
     # Every run of a backfill makes later history stale. Only its last runs rebuild, so the cost stays linear.
@@ -56,7 +57,7 @@ def archive(stream: str) -> int:
 
 
 @task
-def announce(stream: str) -> dict[str, Any]:
+def announce(stream: str) -> object:
     from eventdetect.jobs import announce
 
     return asdict(announce.announce(open_stream(stream)))

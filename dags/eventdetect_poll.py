@@ -8,7 +8,6 @@ A failed task means that the settings file or the database could not be used. Th
 
 from dataclasses import asdict
 from datetime import timedelta
-from typing import Any
 
 from airflow.sdk import CronTriggerTimetable, dag, task
 
@@ -17,7 +16,7 @@ from eventdetect_connections import credentials, open_stream
 
 
 @task(execution_timeout=timedelta(minutes=9), map_index_template="{{ task.op_kwargs.stream }}")
-def poll(stream: str) -> dict[str, Any]:
+def poll(stream: str) -> object:
     from eventdetect.jobs import collect
 
     return asdict(collect.poll(open_stream(stream), credentials=credentials))

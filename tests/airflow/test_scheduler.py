@@ -115,6 +115,17 @@ def test_a_manual_run_takes_the_last_slot_that_had_ended_at_its_date_or_without_
     ]
 
 
+def test_a_mistake_in_the_settings_fails_the_run_and_is_named(airflow):
+    with airflow.unpaused(NEWS), airflow.unpaused(CLICKS):
+        airflow.finish(NEWS)
+        airflow.finish(CLICKS)
+        airflow.configure(QUIET + 'timezon = "UTC"')
+        runs = {dag: airflow.trigger(dag) for dag in (NEWS, CLICKS)}
+    for dag, run in runs.items():
+        assert airflow.run(dag, run)["state"] == "failed"
+        assert "timezon" in airflow.logs(dag, run)
+
+
 def test_from_nothing_to_events_through_every_kind_of_trouble(airflow):
     now = datetime.now(UTC)
     outage = (now - timedelta(days=2)).replace(hour=6, minute=20)
