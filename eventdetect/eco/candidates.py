@@ -8,8 +8,8 @@ import pyarrow.compute as pc
 
 from eventdetect.eco import bursts, clustering
 from eventdetect.eco.arrays import Array, changes, encode, groups, users_of
-from eventdetect.eco.log import SEARCH, Window
 from eventdetect.eco.verdicts import Hurdles
+from eventdetect.eco.window import SEARCH, Window
 from eventdetect.settings.clicks import ClickSettings
 
 BATCH_PHRASES = 4096

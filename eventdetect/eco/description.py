@@ -10,8 +10,8 @@ from eventdetect.eco import bipartite_graph, bursts, hybrid_cover_graph, ranking
 from eventdetect.eco.arrays import Array, encode
 from eventdetect.eco.events import ClickEvent, Day, Edge, Finding, Strength, UnmetSearch
 from eventdetect.eco.labels import Shown, Wordings
-from eventdetect.eco.log import Window, within
 from eventdetect.eco.sessions import Sessions
+from eventdetect.eco.window import Window, within
 from eventdetect.settings.clicks import MIN_USERS
 from eventdetect.settings.stream import StreamSettings
 

@@ -9,7 +9,7 @@ from heapq import nsmallest
 import numpy as np
 
 from eventdetect.eco.arrays import Array, encode, users_of
-from eventdetect.eco.log import Window
+from eventdetect.eco.window import Window
 from eventdetect.settings.clicks import MIN_USERS
 from eventdetect.text import UNSPACED, analyser
 

@@ -13,7 +13,8 @@ from msgspec.structs import replace
 from eventdetect.eco import pipeline
 from eventdetect.eco.bursts import PAUSE_DAYS
 from eventdetect.eco.events import ClickEvent, Finding
-from eventdetect.eco.log import Month, Window, read_month
+from eventdetect.eco.log import Month, read_month
+from eventdetect.eco.window import Window
 from eventdetect.ids import event_id
 from eventdetect.progress import Progress, silent
 from eventdetect.settings.stream import StreamSettings

@@ -8,8 +8,8 @@ from eventdetect.eco import bursts, candidates, clustering, hybrid_cover_graph, 
 from eventdetect.eco.arrays import Array, count_users, groups
 from eventdetect.eco.description import Describer
 from eventdetect.eco.events import Finding
-from eventdetect.eco.log import Window, within
 from eventdetect.eco.sessions import read_sessions
+from eventdetect.eco.window import Window, within
 from eventdetect.settings.stream import StreamSettings
 
 

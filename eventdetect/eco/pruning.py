@@ -7,6 +7,7 @@ from eventdetect.eco.arrays import Array, count_users, ratio
 
 SWARM_LIFT = 4.0
 SWARM_SEARCHES = 50
+FEW_QUERIES = 5
 HABIT_SHARE = 0.05
 PAIR_SHARE = 0.02
 TOPIC_SHARE = 0.2
@@ -24,7 +25,7 @@ def swarms(hours: Array, queries: Array, holders: csr_array) -> Array:
     """The searches of hours that a crawler filled, taking a new user id for each request.
 
     Such an hour is several times busier than that day and that time of day predict, as an event's can be. But an
-    event's searches have a phrase in common.
+    event's searches mostly hold one phrase, or are a few queries.
     """
     counts = np.bincount(hours, minlength=31 * 24).reshape(31, 24)
     open_days = counts.any(axis=1)
@@ -36,7 +37,7 @@ def swarms(hours: Array, queries: Array, holders: csr_array) -> Array:
     swarm = np.zeros(counts.size, bool)
     for hour in np.flatnonzero(crowded):
         asked = np.bincount(queries[hours == hour], minlength=holders.shape[1])
-        swarm[hour] = (holders @ asked).max(initial=0) < asked.sum() / 2
+        swarm[hour] = max((holders @ asked).max(initial=0), np.sort(asked)[-FEW_QUERIES:].sum()) < asked.sum() / 2
     return swarm[hours]
 
 

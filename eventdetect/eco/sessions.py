@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from eventdetect.eco.arrays import Array, encode, ranges
-from eventdetect.eco.log import Window
+from eventdetect.eco.window import Window
 
 ACTION = np.dtype(
     [

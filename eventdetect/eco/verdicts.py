@@ -7,8 +7,8 @@ from scipy.special import kl_div
 
 from eventdetect.eco.arrays import Array, ratio, users_of
 from eventdetect.eco.bursts import Burst
-from eventdetect.eco.log import Window
 from eventdetect.eco.phrases import keywords
+from eventdetect.eco.window import Window
 from eventdetect.settings.stream import StreamSettings
 
 CANDIDATE_MARGIN = 5.0  # A phrase may fall this far short, since others may join it.

@@ -189,6 +189,15 @@ def test_an_event_may_fill_one_hour_and_lead_to_its_own_site(tmp_path):
     assert log.labels(tmp_path) == ["kentucky derby"]
 
 
+def test_an_event_of_several_names_may_fill_one_hour(tmp_path):
+    log = Log()
+    for n in range(200):
+        log.search(
+            ["oscars", "oscars", "academy awards", "red carpet", "best picture"][n % 5], DAY, PAGE, second=7200 + n
+        )
+    assert log.labels(tmp_path) == ["oscars"]
+
+
 def test_ignored_queries_are_left_out(tmp_path):
     log = Log().burst("spring_sale_tv", DAY, [30]).burst("spring (rain)", DAY + timedelta(9), [30])
     assert log.labels(tmp_path, ignore_queries=["Spring_*"]) == ["spring (rain)"]

@@ -9,9 +9,10 @@ import pytest
 from scipy.sparse import csr_array
 
 from eventdetect.eco import association_rules, bipartite_graph, bursts, clustering, pruning, ranking, similarity
-from eventdetect.eco.log import Window, read_month
+from eventdetect.eco.log import read_month
 from eventdetect.eco.phrases import keywords
 from eventdetect.eco.sessions import ACTION, read_sessions
+from eventdetect.eco.window import Window
 from eventdetect.settings import stream_settings
 from tests.eco.logs import MARCH, Log
 
