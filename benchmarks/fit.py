@@ -3,7 +3,8 @@
     python -m benchmarks.fit [--write] [--home FOLDER]
 
 For each label file, the judges are fitted and the two thresholds chosen on the other three, and that detector is
-then run on the file's weeks. `--write` fits on all four and writes eventdetect/online/judges.json.
+then run on the file's weeks, as they are and as thin and dense sources would show them.
+ `--write` fits on all four and writes eventdetect/online/judges.json.
 """
 
 import argparse
@@ -22,12 +23,14 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 
 from benchmarks import news_data
+from benchmarks.news_variants import VARIANTS, vary
 from eventdetect.jobs.detection import batches
 from eventdetect.online import core, detector, identification, judges, similarity
 from eventdetect.online.assignment import LiveEvents
 from eventdetect.online.candidates import candidates
 from eventdetect.online.description import describe
 from eventdetect.slots import PER_DAY, number, numbered
+from eventdetect.store import detector_inputs
 from eventdetect.store.tables.inputs import documents
 from eventdetect.text import query_key
 from eventdetect.workspace import Workspace
@@ -36,7 +39,7 @@ WARM_UP = 3 * PER_DAY
 SAGA = 0.35  # Two stories of one saga count as this much of one story.
 FIRST_GUESS = {"bias": -3.0, "cosine": 7.0, "qsim": 2.0}  # `same` learns from pairs that a running detector meets.
 ROUNDS = 2
-GRID = {"s_min": (0.45, 0.5), "confidence_min": (0.7, 0.75, 0.8)}
+GRID = {"s_min": (0.42, 0.45, 0.5), "confidence_min": (0.75, 0.8)}
 
 
 class Examples:
@@ -68,7 +71,7 @@ class Examples:
 
 
 class Benchmark:
-    def __init__(self, stream):
+    def __init__(self, stream, variant=None):
         self.settings, self.scorer = stream.settings.news, news_data.scorer()
         self.runs = self.scorer.read_labels(news_data.LABELS)
         self.run_of, slots = {}, defaultdict(list)
@@ -76,14 +79,15 @@ class Benchmark:
             first, last = (number(datetime.fromisoformat(run[end])) for end in ("first_slot", "last_slot"))
             self.run_of |= {(slot, query_key(run["query"])): at for slot in range(first, last + 1)}
             slots[run["file"]] += [first - WARM_UP, last]
-        reader, profiles = batches.BatchReader(stream), []
+        self.profiles = {}
         with stream.database.read() as connection:
             self.urls = dict(connection.execute(sa.select(documents.c.id, documents.c.url)).all())
-            for batch in batches.split(range(min(slots[0]), max(slots[max(slots)]) + 1)):
-                profiles += detector.build_profiles(reader.read(connection, batch), self.settings)
-        self.profiles = {
-            file: [p for p in profiles if min(ends) <= p.slot <= max(ends)] for file, ends in slots.items()
-        }
+            for file, ends in slots.items():
+                batch = batches.BatchReader(stream).read(connection, range(min(ends), max(ends) + 1))
+                if variant:
+                    seen = range(min(ends) - self.settings.lookback_days * PER_DAY, max(ends) + 1)
+                    batch = vary(variant, batch, detector_inputs.documents(connection, stream.name, seen))
+                self.profiles[file] = list(detector.build_profiles(batch, self.settings))
 
     def labelled(self, files):
         """Each slot's profiles, with the place and the run of those that these files label."""
@@ -117,11 +121,11 @@ class Benchmark:
                     )
         judges.WEIGHTS["filter"] = examples.fit(0.1)
 
-    def prepare(self):
+    def prepare(self, files):
         """Pickled, because detecting uses candidates up."""
         self.candidates = {
-            file: pickle.dumps([(p.slot, candidates("default", p, self.settings)) for p in profiles])
-            for file, profiles in self.profiles.items()
+            file: pickle.dumps([(p.slot, candidates("default", p, self.settings)) for p in self.profiles[file]])
+            for file in files
         }
 
     def fit_same(self, files):
@@ -183,7 +187,7 @@ class Benchmark:
         """Fit the judges, and return the settings that do best on these files."""
         self.fit_core(files)
         self.fit_filter(files)
-        self.prepare()
+        self.prepare(files)
         self.fit_same(files)
 
         def merit(settings):
@@ -191,7 +195,24 @@ class Benchmark:
             return figures["story_f1"] + figures["true_events"] / 3
 
         grid = (dict(zip(GRID, values, strict=True)) for values in itertools.product(*GRID.values()))
-        return max((replace(self.settings, **values) for values in grid), key=merit)
+        best = max(grid, key=lambda values: merit(replace(self.settings, **values)))
+        print(f"Files {files}: {best}", flush=True)
+        return replace(self.settings, **best)
+
+
+def leave_one_out(stream):
+    benchmark, trained = Benchmark(stream), {}
+    files = sorted(benchmark.profiles)
+    for left_out in files:
+        settings = benchmark.train([file for file in files if file != left_out])
+        trained[left_out] = settings, dict(judges.WEIGHTS)
+    for variant in None, *VARIANTS:
+        benchmark, events = Benchmark(stream, variant), []
+        for file, (settings, weights) in trained.items():
+            judges.WEIGHTS.update(weights)
+            benchmark.prepare([file])
+            events += benchmark.detect(file, settings)
+        print(variant or "as it is", json.dumps(benchmark.score(events, files)), flush=True)
 
 
 def main():
@@ -200,19 +221,14 @@ def main():
     parser.add_argument("--home", type=Path, help="keep the imported benchmark here")
     options = parser.parse_args()
     with TemporaryDirectory() as folder:
-        stream = Workspace(options.home or Path(folder)).stream()
+        home = options.home or Path(folder)
+        stream = Workspace(home, f"sqlite:///{home}/eventdetect.sqlite").stream()
         news_data.load(stream)
-        benchmark = Benchmark(stream)
-    files, events = set(benchmark.profiles), []
-    for left_out in [None] if options.write else sorted(files):
-        settings = benchmark.train(sorted(files - {left_out}))
-        print({name: getattr(settings, name) for name in GRID}, flush=True)
         if not options.write:
-            events += benchmark.detect(left_out, settings)
-    if options.write:
-        judges.FILE.write_text(json.dumps(judges.WEIGHTS, indent=2) + "\n", encoding="utf-8")
-    else:
-        print(json.dumps(benchmark.score(events, files)))
+            return leave_one_out(stream)
+        benchmark = Benchmark(stream)
+        benchmark.train(sorted(benchmark.profiles))
+        return judges.FILE.write_text(json.dumps(judges.WEIGHTS, indent=2) + "\n", encoding="utf-8")
 
 
 if __name__ == "__main__":

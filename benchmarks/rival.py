@@ -48,7 +48,7 @@ def main():
             return np.empty(0, int)
         return reduce(np.intersect1d, (index.indices[index.indptr[n] : index.indptr[n + 1]] for n in columns))
 
-    model = TextClust(radius=0.55, fading_factor=0.05, real_time_fading=True)
+    model = TextClust(radius=0.55, fading_factor=0.05, real_time_fading=True, tgap=24)
     events = defaultdict(lambda: ([], set()))
     for slot, query in zip(queries.slot, queries.key, strict=True):
         rows = matches(query)

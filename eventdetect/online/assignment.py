@@ -82,7 +82,8 @@ class LiveEvents:
         """The chance that two are one happening."""
         if newer.last - event.first > KINSHIP_AFTER and similarity.kinship(newer, event) < KINSHIP_MIN:
             return 0.0
-        return judges.chance("same", similarity.features(newer, event))
+        chance = judges.chance("same", similarity.features(newer, event))
+        return chance**3 if similarity.are_strangers(newer, event) else chance
 
     def _nearest(self, one: Event) -> tuple[Neighbour, ...]:
         ids = set().union(*(self._by_cue.get(cue, ()) for cue in _cues(one))) - {one.id}

@@ -72,6 +72,7 @@ def candidates(stream: str, profiles: Profiles, settings: NewsSettings) -> list[
     hours = rows.mean(index.hours[profiles.documents], judged.weights).tolist()
     weights = [1 / log2(1 + max(sighting.rank or UNRANKED, 1)) for sighting in profiles.sightings]
     fit = judged.relevance * (profiles.vectors @ centroids) * np.array(weights)[rows.of]
+    fit = fit[profiles.row_of_match]
     ids = index.ids[profiles.match_documents].tolist()
     documents = list(
         map(
@@ -79,7 +80,7 @@ def candidates(stream: str, profiles: Profiles, settings: NewsSettings) -> list[
             index.headlines[profiles.match_documents].tolist(),
             index.hours[profiles.match_documents].tolist(),
             judged.relevance[profiles.row_of_match].tolist(),
-            fit[profiles.row_of_match].tolist(),
+            fit.tolist(),
         )
     )
     for number, (candidate, cells, held) in enumerate(
@@ -91,7 +92,7 @@ def candidates(stream: str, profiles: Profiles, settings: NewsSettings) -> list[
         heaviest = cells.start + np.argsort(-centroids[cells], kind="stable")[:CENTROID_TERMS]
         terms = index.vocabulary[profiles.terms[heaviest]].tolist()
         centroid = dict(zip(terms, centroids[heaviest].tolist(), strict=True))
-        direction = unit(centroid)
+        direction, best = unit(centroid), held.start + int(fit[held].argmax())
         candidate.profile = Event(
             id=event_id(stream, str(slot), sighting.key),
             first=slot,
@@ -103,6 +104,7 @@ def candidates(stream: str, profiles: Profiles, settings: NewsSettings) -> list[
             spellings=dict(zip(terms, index.spellings[spellings[heaviest]].tolist(), strict=True)),
             queries={sighting.key: Interest(sighting.query, query.terms, query.is_contest, slot, slot, 1, weight)},
             documents=dict(zip(ids[held], documents[held], strict=True)),
+            titles={ids[best]: index.title_terms(profiles.match_documents[best])},
             timeline={slot: weight},
             confidence=candidate.confidence or 1.0,
         )

@@ -1,5 +1,6 @@
 """What people read of an event: its label, period, queries, keywords, headlines and strength."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import islice
 from math import sqrt
@@ -8,7 +9,8 @@ from eventdetect.online.events import Event, Interest
 from eventdetect.slots import PER_DAY
 
 KEYWORDS = 10
-LISTED_MIN = 0.4  # The mean relevance from which a document is listed.
+# The mean relevance from which a document is listed. A big story has more sides, so less is asked of its documents.
+LISTED_MIN, BIG_LISTED_MIN, BIG = 0.5, 0.35, 15
 HALF_STRENGTH = 15
 
 
@@ -45,14 +47,20 @@ def describe(event: Event) -> Description:
 
 def _aptness(interest: Interest, event: Event) -> float:
     """The best query is much searched and says much of what the reports say: "Turkey earthquake", not "Turkey"."""
-    return sqrt(interest.weight) * sum(event.centroid.get(term, 0) for term in interest.terms)
+    return interest.weight**0.25 * _coverage(interest.terms, event)
+
+
+def _coverage(terms: Collection[str], event: Event) -> float:
+    """The cosine between some terms and the event's centroid."""
+    return sum(event.centroid.get(term, 0) for term in terms) / sqrt(len(terms) or 1)
 
 
 def _documents(event: Event) -> list[tuple[int, float, bool]]:
     relevance = {id: document.relevance / document.profiles for id, document in event.documents.items()}
-    least = min(LISTED_MIN, max(relevance.values()))
+    least = min(LISTED_MIN if len(relevance) < BIG else BIG_LISTED_MIN, max(relevance.values()))
     listed = sorted((id for id in relevance if relevance[id] >= least), key=lambda id: (event.documents[id].hour, id))
     originals = {event.documents[id].headline: id for id in reversed(listed)}
     best = max(event.documents[id].fit for id in listed) or 1
     rows = [(id, event.documents[id].fit / best, originals[event.documents[id].headline] != id) for id in listed]
-    return sorted(rows, key=lambda row: (row[2], -row[1]))
+    first = max(listed, key=lambda id: (_coverage(event.titles.get(id, ()), event) * relevance[id], -id))
+    return sorted(rows, key=lambda row: (row[0] != originals[event.documents[first].headline], row[2], -row[1]))

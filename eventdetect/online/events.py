@@ -50,6 +50,7 @@ class Event(Struct, array_like=True):
     spellings: dict[str, str]
     queries: dict[str, Interest]
     documents: dict[int, Document]
+    titles: dict[int, tuple[str, ...]]  # The terms in the title of each profile's best document.
     timeline: dict[int, float]  # The weight of its sightings in each slot.
     confidence: float
     absorbed: list[str] = []  # The ids of events merged into it.
@@ -58,6 +59,7 @@ class Event(Struct, array_like=True):
         """Take another's period, queries and documents, which leaves the centroid as it is."""
         self.last = max(self.last, other.last)
         self.confidence = max(self.confidence, other.confidence)
+        self.titles |= other.titles
         for slot, weight in other.timeline.items():
             self.timeline[slot] = self.timeline.get(slot, 0) + weight
         for key, theirs in other.queries.items():

@@ -102,9 +102,8 @@ class Index:
 
         It is scaled by documents and not by time, so that a gap in the feeds does not fake a burst.
         """
-        return earlier.astype(np.float64) * (
-            self.recent.size / max(self.visible.size - self.recent.size, self.recent.size, 1)
-        )
+        scale = self.recent.size / max(self.visible.size - self.recent.size, self.recent.size, 1)
+        return earlier.astype(np.float64) * scale
 
     def burst(self, terms: Ints) -> Floats:
         """How many times more often than usual each term has appeared of late."""
@@ -131,6 +130,10 @@ class Index:
         places = ranges(self.offsets[both], lengths)
         found = (self.terms[places] == self.numbers[first]) & (self.terms[places + 1] == self.numbers[second])
         return np.unique(both.repeat(lengths)[found])
+
+    def title_terms(self, document: int) -> tuple[str, ...]:
+        terms = self.terms[self.offsets[document] : self.offsets[document] + self.title_lengths[document]]
+        return tuple(dict.fromkeys(self.vocabulary[terms[~self.is_stop[terms]]]))
 
     def _hash_headlines(self) -> Ints:
         """Equal for syndicated copies: documents whose titles have the same terms. An untitled one is no copy."""

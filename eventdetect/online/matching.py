@@ -53,6 +53,11 @@ def match(keys: Collection[str], hits: Hits, index: Index, analyser: Analyser) -
         telling = [word for word in query if not (stems[word] in analyser.stop_terms or _VERSUS.fullmatch(word))]
         required = [word for word in telling if not _YEAR.fullmatch(word)] or telling or query
         local = reduce(_common, sorted((holding(word, query) for word in required), key=len) or [index.holding("")])
+        if len(query) > 1 and sum(stems[word] in analyser.stop_terms for word in query) == 1:
+            # A lone stop word at either end is part of a name: "The Rock", "Soccer AM".
+            for stop, pair in (query[0], query[:2]), (query[-1], query[-2:]):
+                if stems[stop] in analyser.stop_terms:
+                    local = _common(index.holding_pair(*map(stems.__getitem__, pair)), local) if len(local) else local
         returned = [(slot, rows[document]) for slot, document in hits.get(key, ()) if document in rows]
         queries[key] = Query(
             tuple(dict.fromkeys(stems[word] for word in required)),

@@ -30,6 +30,20 @@ def kinship(newer: Event, event: Event) -> float:
     )
 
 
+def are_strangers(one: Event, other: Event) -> bool:
+    """They share no query or document, and neither's reports mention what was asked for in the other.
+
+    Two earthquakes on one day have much the same words, but not the same places.
+    """
+
+    def mentions(event: Event, asker: Event) -> bool:
+        return any(all(term in event.total for term in interest.terms) for interest in asker.queries.values())
+
+    if one.queries.keys() & other.queries.keys() or mentions(one, other) or mentions(other, one):
+        return False
+    return one.documents.keys().isdisjoint(other.documents)
+
+
 def features(newer: Event, event: Event) -> dict[str, float]:
     """What the `same` judge sees."""
     cosine, qsim = content_similarity(newer.centroid, event.centroid), query_similarity(newer, event)

@@ -50,8 +50,7 @@ def find(
         ids = set.intersection(*(_mentioning(connection, word, kind) for word in words))
         conditions.append(reports.among(c.event_id, ids))
     # An event that only trails into the days is not their news, however strong it once was.
-    peaks_inside = c.peak_day.between(scope.first_day or date.min, scope.last_day or date.max)
-    first = c.first_day if sort == "newest" else peaks_inside
+    first = c.first_day if sort == "newest" else c.peak_day >= (scope.first_day or date.min)
     order = (first.desc(), c.strength.desc(), c.interest.desc(), c.event_id)
     ranked = connection.scalars(sa.select(c.event_id).where(*conditions).order_by(*order)).all()
     shown = ranked[offset:][:limit]

@@ -43,6 +43,7 @@ def event(id, slot, centroid, query="q", documents=(1,)):
         spellings={term: term for term in centroid},
         queries={query: Interest(query, (query,), False, slot, slot, 1, 1)},
         documents={document: Document(document, 0, 1, 1) for document in documents},
+        titles={},
         timeline={slot: 1},
         confidence=1,
     )

@@ -38,6 +38,18 @@ def test_a_teams_next_match_is_another_event(world, stream):
     assert queries_of(world.events(stream)) == [["Harwick", "Harwick vs Calder"], ["Harwick", "Harwick vs Dunmere"]]
 
 
+def test_two_happenings_of_one_kind_on_one_day_stay_apart(world, stream):
+    quakes = world.words(5)
+    world.story(0, "Orla earthquake", articles=40, topic=quakes + world.words(5))
+    world.story(6, "Fenwold earthquake", articles=3, topic=quakes + world.words(5))
+    assert queries_of(world.events(stream)) == [["Fenwold earthquake"], ["Orla earthquake"]]
+
+
+def test_a_stop_word_can_be_part_of_a_name(world, stream):
+    world.story(0, "Earthquake rocks Orla", ["Orla", "The Rock", "what is Orla"])
+    assert queries_of(world.events(stream)) == [["Orla", "what is Orla"]]
+
+
 def test_a_query_that_never_leaves_the_chart_does_not_weld_its_stories(world, stream):
     world.trend(0, "Senator Vale", 30 * 24)
     topics = [world.story(day * 24, "Senator Vale", articles=12) for day in range(0, 30, 5)]
@@ -71,13 +83,16 @@ def test_syndicated_copies_count_once(world, stream):
 @pytest.mark.parametrize("found", [3, 50])
 def test_thin_and_dense_sources_with_nothing_but_hits(stream, found):
     """Three fixed headlines for a trend, or fifty new ones in every slot. Half do not show the query."""
-    world, names = World(), {"Orla": 0, "Volcano": 0, "Pellmark": 1, "Quill": 2}
-    topics = [world.words(6) for _ in range(3)]
-    for name, topic in names.items():
-        world.trend(1, name, 24)
+    world, names = (
+        World(),
+        {"Orla": "Orla Volcano", "Volcano": "Orla Volcano", "Pellmark": "Pellmark", "Quill": "Quill"},
+    )
+    topics = {name: world.words(6) for name in names.values()}
+    for query, name in names.items():
+        world.trend(1, query, 24)
         for hour in range(1, 25 if found == 50 else 2, 3):
-            titles = [world.report(hour - n / found, name * (n % 2), topics[topic], False) for n in range(found)]
-            world.hits.append((hour, name, titles))
+            titles = [world.report(hour - n / found, name * (n % 2), topics[name], False) for n in range(found)]
+            world.hits.append((hour, query, titles))
     events = world.events(stream)
     assert queries_of(events) == [["Orla", "Volcano"], ["Pellmark"], ["Quill"]]
     assert sum(len(event["sightings"]) for event in events) == 4 * 8
