@@ -47,7 +47,7 @@ def describe(event: Event) -> Description:
 
 def _aptness(interest: Interest, event: Event) -> float:
     """The best query is much searched and says much of what the reports say: "Turkey earthquake", not "Turkey"."""
-    return interest.weight**0.25 * _coverage(interest.terms, event)
+    return sqrt(sqrt(interest.weight)) * _coverage(interest.terms, event)
 
 
 def _coverage(terms: Collection[str], event: Event) -> float:
