@@ -24,10 +24,11 @@ from tests.conftest import empty_database
 
 FIRST_DAY = "2023-01-01"
 EMPTY_DAG = 'from airflow.sdk import DAG\n\nempty = DAG("empty")\n'
-# Airflow's DAG processor has imported this much before it forks to parse a file.
+# Airflow's DAG processor has imported this much, and frozen it, before it forks to parse a file.
 PARSE = """
-import sys, time
+import gc, sys, time
 from airflow.dag_processing.dagbag import DagBag
+gc.freeze()
 start = time.process_time()
 bag = DagBag(sys.argv[1])
 assert bag.dags and not bag.import_errors, bag.import_errors
