@@ -1,8 +1,8 @@
 """Writing many rows at once."""
 
 import io
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from itertools import chain
 from typing import Any
 
 import pyarrow as pa
@@ -12,46 +12,52 @@ import sqlalchemy as sa
 from eventdetect.store.upsert import insert
 
 BATCH_ROWS = 50_000
+STATEMENT_ROWS = 250  # SQLite takes 32,766 values in a statement, so this allows 131 columns.
 
 
 def load(connection: sa.Connection, table: sa.Table, rows: pa.Table) -> None:
     """Append rows whose columns are named as the table's. Timestamps must be in UTC."""
     quote = connection.dialect.identifier_preparer.quote
     target = f"{quote(table.name)} ({', '.join(map(quote, rows.column_names))})"
+    append = _insert_into_sqlite if connection.dialect.name == "sqlite" else _copy_into_postgres
     for batch in rows.to_batches(BATCH_ROWS):
-        if not batch.num_rows:
-            continue
-        if connection.dialect.name == "sqlite":
-            values = list(zip(*(_text_times(column).to_pylist() for column in batch.columns), strict=True))
-            connection.exec_driver_sql(f"INSERT INTO {target} VALUES ({', '.join('?' * batch.num_columns)})", values)
-        else:
-            text = io.BytesIO()
-            pyarrow.csv.write_csv(batch, text, pyarrow.csv.WriteOptions(include_header=False))
-            text.seek(0)
-            connection.connection.cursor().copy_expert(f"COPY {target} FROM STDIN (FORMAT csv)", text, 1 << 20)
-
-
-def _text_times(column: pa.Array) -> pa.Array:
-    if pa.types.is_timestamp(column.type):
-        column = column.cast(pa.timestamp("s"), safe=False)
-    return column.cast(pa.string()) if pa.types.is_temporal(column.type) else column
+        if batch.num_rows:
+            append(connection, target, batch)
 
 
 def merge(
     connection: sa.Connection, table: sa.Table, rows: pa.Table, on_conflict: Callable[[Any], Any], returning: str
 ) -> list[Any]:
     """Insert rows with distinct keys, settle conflicts as told, and return one column of the rows that changed."""
-    with _staged(connection, table, rows) as staged:
-        # Without a WHERE, SQLite reads ON CONFLICT as the start of a join.
-        statement = insert(connection, table).from_select(rows.column_names, sa.select(staged).where(sa.true()))
-        return list(connection.scalars(on_conflict(statement).returning(table.c[returning])))
-
-
-@contextmanager
-def _staged(connection: sa.Connection, table: sa.Table, rows: pa.Table) -> Iterator[sa.Table]:
     columns = (sa.Column(name, table.c[name].type) for name in rows.column_names)
     staged = sa.Table(f"staged_{table.name}", sa.MetaData(), *columns, prefixes=["TEMPORARY"])
     staged.create(connection)
     load(connection, staged, rows)
-    yield staged
+    # Without a WHERE, SQLite reads ON CONFLICT as the start of a join.
+    statement = insert(connection, table).from_select(rows.column_names, sa.select(staged).where(sa.true()))
+    changed = list(connection.scalars(on_conflict(statement).returning(table.c[returning])).all())
     staged.drop(connection)
+    return changed
+
+
+def _copy_into_postgres(connection: sa.Connection, target: str, batch: pa.RecordBatch) -> None:
+    text = io.BytesIO()
+    pyarrow.csv.write_csv(batch, text, pyarrow.csv.WriteOptions(include_header=False))
+    text.seek(0)
+    connection.connection.cursor().copy_expert(f"COPY {target} FROM STDIN (FORMAT csv)", text, 1 << 20)
+
+
+def _insert_into_sqlite(connection: sa.Connection, target: str, batch: pa.RecordBatch) -> None:
+    """Many rows to a statement: the driver gives up the GIL for each statement, and must then wait to get it back."""
+    rows = list(zip(*(_text_times(column).to_pylist() for column in batch.columns), strict=True))
+    marks = f"({', '.join('?' * batch.num_columns)})"
+    for start in range(0, len(rows), STATEMENT_ROWS):
+        some = rows[start : start + STATEMENT_ROWS]
+        connection.exec_driver_sql(f"INSERT INTO {target} VALUES {', '.join([marks] * len(some))}", tuple(chain(*some)))
+
+
+def _text_times(column: pa.Array) -> pa.Array:
+    """As SQLAlchemy stores them in SQLite."""
+    if pa.types.is_timestamp(column.type):
+        column = column.cast(pa.timestamp("s"), safe=False)
+    return column.cast(pa.string()) if pa.types.is_temporal(column.type) else column

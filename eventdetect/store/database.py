@@ -69,7 +69,7 @@ def _name(url: sa.URL) -> str:
 
 
 def _wait_for(try_lock: Callable[[], object]) -> None:
-    """The drivers could wait themselves, but would not hear Ctrl-C. A rebuild of history may hold a lock for long."""
+    """Poll for a lock, which a rebuild may hold for long. The drivers' own waiting would not hear Ctrl-C."""
     notice_at = time.monotonic() + QUIET_WAIT_SECONDS
     while not try_lock():
         if time.monotonic() > notice_at:
@@ -105,7 +105,9 @@ def _engine(location: str | Path) -> sa.Engine:
 
 def _configure_sqlite(connection: Any, _: object) -> None:
     _wait_for(lambda: _try_sqlite(connection, "PRAGMA journal_mode = WAL"))
-    connection.executescript("PRAGMA cache_size = -65536; PRAGMA journal_size_limit = 67108864")
+    # 64 MiB each. With the default cache, the rows that `bulk.merge` stages would go through a temporary file.
+    for setting in ("cache_size = -65536", "temp.cache_size = -65536", "journal_size_limit = 67108864"):
+        connection.execute(f"PRAGMA {setting}")
 
 
 def _try_sqlite(connection: Any, statement: str) -> bool:
