@@ -7,6 +7,7 @@ import typer
 
 from eventdetect.cli.common import StreamName, open_stream, progress_bar
 from eventdetect.errors import EventDetectError
+from eventdetect.wording import count
 
 if TYPE_CHECKING:
     from eventdetect.settings.files import DateOrder, ReadOptions
@@ -45,7 +46,7 @@ def queries(
     options = read_options(column, timezone, dates, encoding)
     with progress_bar() as progress:
         done = import_queries(open_stream(stream), files, options, progress)
-    _report(done.files, done.known_files, f"{_count(done.rows, 'row')}, {done.stored:,} new")
+    _report(done.files, done.known_files, f"{count(done.rows, 'row')}, {done.stored:,} new")
 
 
 @kinds.command()
@@ -66,7 +67,7 @@ def documents(
     options = read_options(column, timezone, dates, encoding)
     with progress_bar() as progress:
         done = import_documents(open_stream(stream), files, options, progress)
-    _report(done.files, done.known_files, f"{_count(done.rows, 'row')}, {_count(done.stored, 'new document')}")
+    _report(done.files, done.known_files, f"{count(done.rows, 'row')}, {count(done.stored, 'new document')}")
 
 
 @kinds.command()
@@ -91,9 +92,9 @@ def clicks(
     with progress_bar() as progress:
         done = import_clicks(opened, files, options, progress)
     skipped = f", and skipped {done.skipped:,} with no query or no user" if done.skipped else ""
-    _report(done.files, done.known_files, _count(done.rows, "row") + skipped)
+    _report(done.files, done.known_files, count(done.rows, "row") + skipped)
     if done.set_aside:
-        typer.echo(f"Set aside {_count(done.set_aside, 'unreadable row')}: see {', '.join(done.reports)}", err=True)
+        typer.echo(f"Set aside {count(done.set_aside, 'unreadable row')}: see {', '.join(done.reports)}", err=True)
 
 
 def read_options(
@@ -114,10 +115,6 @@ def read_options(
 
 def _report(files: int, known_files: int, counts: str) -> None:
     if files:
-        typer.echo(f"Imported {_count(files, 'file')}: {counts}.")
+        typer.echo(f"Imported {count(files, 'file')}: {counts}.")
     if known_files:
-        typer.echo(f"{_count(known_files, 'file')} had been imported before.")
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+        typer.echo(f"{count(known_files, 'file')} had been imported before.")

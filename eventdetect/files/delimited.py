@@ -72,9 +72,11 @@ def _split(batch: Batch, stop: int, header: Header) -> tuple[pa.Table, int]:
     """The `cells` of the records that begin before line `stop`, and how many lines they take."""
     lines, rows = batch.rows["line"].combine_chunks(), batch.rows["row"].to_numpy()
     plain, separator = lines[:stop], header.separator
-    kept = pc.not_equal(plain, header.line).to_numpy(zero_copy_only=False)  # Files get joined end to end.
+    # Files that were joined end to end repeat their header.
+    kept = pc.not_equal(plain, header.line).to_numpy(zero_copy_only=False)
     hard, used = [], stop
     if values.may_hold(lines, '"'):
+        # A line is easy if its quotation marks only wrap cells that hold neither a separator nor another mark.
         wrapped = "" if header.keeps_quotes else f'| *"[^"{separator}]*" *'
         cell = f'(?:[^"{separator}]*{wrapped})'
         easy = pc.match_substring_regex(plain, f"^{cell}(?:[{separator}]{cell})*$")
@@ -130,7 +132,8 @@ def _was_quoted(cells: list[str], lines: list[str], header: Header) -> bool:
         holds_rows = any("\n" in cell and "\t" in cell for cell in cells)
         return not holds_rows and written.getvalue() == "\n".join(lines) + "\n"
     are_rows = len(lines) > 1 and all(line.count(header.separator) == len(header.names) - 1 for line in lines)
-    return not (are_rows and "query" in header.places)  # Lines of prose may look like rows by chance.
+    # Lines that each have a row's worth of cells are rows, except in documents, where prose may do so by chance.
+    return not (are_rows and "query" in header.places)
 
 
 def _columns(table: pa.Table, header: Header, ragged: bool, unreadable: dict[int, str]) -> pa.Table:

@@ -7,18 +7,21 @@ from typing import Literal
 
 from eventdetect.files import limits
 
+Kind = Literal["text", "id", "time", "number"]
+
 
 @dataclass(frozen=True)
 class Column:
     name: str
-    kind: Literal["text", "time", "number"] = "text"
-    # Its usual names, best first, after its own unless that is listed. Case, spaces and punctuation do not matter.
+    kind: Kind = "text"
+    # Other names for it, best first. Its own name is the best of all, unless it is listed among them.
     also: str = ""
-    required: bool = True  # The file must have it,
-    blanks: bool = False  # and every row a value, unless blanks are allowed.
+    required: bool = True  # The file must have the column.
+    blanks: bool = False  # A row may leave it empty.
     most: int = limits.TEXT_CHARACTERS  # The most characters, or the largest number.
 
     def names(self, chosen: Mapping[str, str]) -> list[str]:
+        """What a file may call it. `chosen` holds the names that the user gave with --column."""
         if self.name in chosen:
             return [chosen[self.name]]
         return self.also.split() if self.name in self.also.split() else [self.name, *self.also.split()]
@@ -54,7 +57,7 @@ class Layout:
             left_out = column.blanks and chosen.get(column.name) == ""
             if column.name not in found and (column.required or column.name in chosen) and not left_out:
                 wanted = f"named {chosen[column.name]!r}" if column.name in chosen else f"for the {column.name}"
-                # A click log without a header would show its first searcher here.
+                # In a click log without a header, this line is a searcher's row, and must not be quoted.
                 shown = not self.private or (len(found) > 1 and not re.search(r"\d\d", "".join(header)))
                 listed = f" among {', '.join(repr(name[:30]) for name in header[:20])}" if header and shown else ""
                 return f"no column {wanted}{listed}: add a header, or name it with --column {column.name}=NAME"
@@ -62,11 +65,12 @@ class Layout:
 
 
 def spelling(name: str) -> str:
+    """Case, spaces and punctuation in a name do not matter."""
     return "".join(filter(str.isalnum, name.casefold()))
 
 
-def optional(name: str, also: str = "", most: int = limits.TEXT_CHARACTERS) -> Column:
-    return Column(name, "text", also, required=False, blanks=True, most=most)
+def optional(name: str, also: str = "", most: int = limits.TEXT_CHARACTERS, kind: Kind = "text") -> Column:
+    return Column(name, kind, also, required=False, blanks=True, most=most)
 
 
 _TIME = "timestamp datetime time event_time created_at ts date day"
@@ -75,14 +79,14 @@ _QUERY = Column(
     also="search_query user_query query_text search_term search_terms search_phrase keyword keywords term search q",
     most=limits.QUERY_CHARACTERS,
 )
-_RANK = Column("rank", "number", "item_rank click_rank position click_position", False, True, most=2**31 - 1)
+_RANK = optional("rank", "item_rank click_rank position click_position", limits.RANK, "number")
 
 QUERIES = Layout(
     [
         Column("observed_at", "time", f"observed seen_at polled_at collected_at {_TIME}"),
         _QUERY,
         _RANK,
-        Column("volume", "number", "search_volume approx_traffic traffic searches count", False, True, most=2**53),
+        optional("volume", "search_volume approx_traffic traffic searches count", limits.VOLUME, "number"),
     ]
 )
 DOCUMENTS = Layout(
@@ -98,12 +102,15 @@ DOCUMENTS = Layout(
 CLICKS = Layout(
     [
         Column(
-            "user", also="user_id anon_id uid visitor_id client_id user_pseudo_id customer_id session_id", blanks=True
+            "user", "id", "user_id anon_id uid visitor_id client_id user_pseudo_id customer_id session_id", blanks=True
         ),
         Column("query", also=_QUERY.also, blanks=True, most=_QUERY.most),
         Column("time", "time", f"query_time search_time click_time {_TIME}"),
         Column(
-            "page", also="click_url clicked_url result_url page url page_url sku product_id item_id doc_id", blanks=True
+            "page",
+            "id",
+            "click_url clicked_url result_url page url page_url sku product_id item_id doc_id",
+            blanks=True,
         ),
         _RANK,
     ],

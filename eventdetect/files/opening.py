@@ -18,7 +18,8 @@ from eventdetect.files import limits
 from eventdetect.files.batch import ROWS, Batch, FileError
 
 BLOCK = 8 << 20
-UNDECODABLE = "\uffff"  # Unicode reserves it for a program's own use. Real text does hold the usual U+FFFD.
+# Marks bytes that are not text. Unicode keeps U+FFFF for such uses, whereas the usual U+FFFD turns up in real files.
+UNDECODABLE = "\uffff"
 
 _OTHER_FORMATS = {
     b"PK\x03\x04": "a zip archive or an Excel workbook",

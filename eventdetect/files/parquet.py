@@ -42,11 +42,20 @@ def _batches(path: Path, file: IO[bytes], layout: Layout, options: ReadOptions) 
     for some in parquet.iter_batches(ROWS // 2, columns=wanted):
         size += sum(map(_size, some.columns))
         opening.check_expansion(path, path.stat().st_size, size)
-        columns = {name: some[own].cast(pa.string()) for name, own in names.items()}
+        columns = {name: _as_text(some[own]) for name, own in names.items()}
         table = pa.table({"row": np.arange(row, row + len(some)), **columns})
         table.validate(full=True)
         row += len(some)
         yield Batch(table, (row - 1) / max(parquet.metadata.num_rows, 1))
+
+
+def _as_text(column: pa.Array) -> pa.Array:
+    """pandas turns whole numbers into floats when some are missing. Those that are still exact are written in full."""
+    texts = column.cast(pa.string())
+    if not pa.types.is_float64(column.type):
+        return texts
+    whole = pc.and_(pc.equal(column, pc.floor(column)), pc.less(pc.abs(column), 2.0**53))
+    return pc.coalesce(pc.if_else(whole, column, None).cast(pa.int64()).cast(pa.string()), texts)
 
 
 def _size(column: pa.Array) -> int:

@@ -11,8 +11,9 @@ import pyarrow.compute as pc
 
 from eventdetect.errors import EventDetectError
 from eventdetect.files import delimited, engine, json_lines, opening, parquet, times, values
-from eventdetect.files.batch import Batch, FileError, ahead
+from eventdetect.files.batch import Batch, FileError
 from eventdetect.files.layouts import Column, Layout
+from eventdetect.files.prefetch import prefetch
 from eventdetect.progress import Progress, silent
 from eventdetect.settings.files import ReadOptions
 
@@ -36,7 +37,7 @@ def scan(path: Path, layout: Layout, options: ReadOptions | None = None) -> Iter
     names = [column.name for column in layout.columns]
     if unknown := sorted(options.columns.keys() - names):
         raise EventDetectError(f"--column takes {', '.join(names)}, not {unknown[0]!r}")
-    return ahead(_cleaned(ahead(_cells(path, layout, options)), layout, options))
+    return prefetch(_cleaned(prefetch(_cells(path, layout, options)), layout, options))
 
 
 def _cells(path: Path, layout: Layout, options: ReadOptions) -> Iterator[Batch]:
@@ -88,6 +89,9 @@ class _Cleaner:
             refuse(pc.match_substring(texts, opening.UNDECODABLE), f"is {opening.not_in(self._options.encoding)}")
         if not column.blanks:
             refuse(texts.is_null(), "is empty")
+        if column.kind == "id" and values.may_hold(texts, "+"):
+            cause = "has been rounded, as a spreadsheet does to long numbers (1.2E+15): export the column as text"
+            refuse(pc.match_substring_regex(texts, values.ROUNDED), cause)
         if column.kind == "time":
             return self._times(texts, refuse)
         if column.kind == "number":
@@ -96,6 +100,7 @@ class _Cleaner:
             too_large = pc.greater(numbers, float(column.most))
             refuse(too_large, f"is above {column.most:,}")
             return pc.if_else(too_large, None, numbers).cast(pa.int64())
+        # Bytes are quicker to count than characters, and never fewer.
         if (pc.max(pc.binary_length(texts)).as_py() or 0) > column.most:
             refuse(pc.greater(pc.utf8_length(texts), column.most), f"is longer than {column.most:,} characters")
         return texts

@@ -37,7 +37,8 @@ class SetAside:
             rows += batch.rows.num_rows + len(batch.unreadable)
             unreadable += len(batch.unreadable)
             first = first or min(batch.unreadable.items(), default=None)
-            check(4 * rows / batch.done)  # Give up as soon as the rest of the file cannot make up for them.
+            # Give up early if they would be too many even for a file four times as long as this one seems.
+            check(4 * rows / batch.done)
             if batch.unreadable:
                 self._list(path, batch.unreadable)
             yield batch.rows

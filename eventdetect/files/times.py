@@ -9,7 +9,7 @@ from eventdetect.settings.files import DateOrder
 TIME = pa.timestamp("s", "UTC")
 
 # ISO 8601 and epoch numbers, which nearly every large file has. DuckDB's cast alone would take 01/02/23 for the year 1,
-# and BST for Bangladesh.
+# and BST for Bangladesh. An epoch number's count of digits tells its unit, from seconds to nanoseconds.
 _USUAL = r"""
 SELECT CASE
     WHEN $utc AND text LIKE '____-__-__ __:__:__' THEN epoch_us(try_cast(text AS TIMESTAMP))
@@ -30,6 +30,7 @@ _DAYS = ["%Y %m %d", "%Y%m%d"]
 _NAMED_DAYS = [form.replace("%b", month) for month in ("%b", "%B") for form in ("%d %b %Y", "%b %d %Y")]
 _NUMBERED_DAYS = {"day-first": ["%d %m %y", "%d %m %Y"], "month-first": ["%m %d %y", "%m %d %Y"], None: ["unknown"]}
 # Zone names are those of RFC 822, which feeds use. Others, such as IST, mean several things.
+# Eastern, Central, Mountain and Pacific time are 5, 6, 7 and 8 hours behind UTC, and one less in daylight time.
 _OTHERS = r"""
 WITH parts AS (
     SELECT *, regexp_replace(regexp_replace(day, '(\d)(?:st|nd|rd|th)', '\1'), '[-/., ]+', ' ', 'g') AS words FROM texts

@@ -23,7 +23,7 @@ from eventdetect.slots import SLOT, between, slot_of
 LAYOUT = Layout(
     [
         Column("trends", most=limits.QUERY_CHARACTERS),
-        Column("search_volume", "number", blanks=True, most=2**53),
+        Column("search_volume", "number", blanks=True, most=limits.VOLUME),
         Column("started", "time"),
         Column("ended", "time", blanks=True),
     ]

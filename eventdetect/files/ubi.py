@@ -16,11 +16,11 @@ from eventdetect.settings.files import ReadOptions
 # Every column may be blank, because the bulk format puts a line that names the index before each record.
 LAYOUT = Layout(
     [
-        optional("user", "client_id"),
+        optional("user", "client_id", kind="id"),
         optional("query", "user_query query", limits.QUERY_CHARACTERS),
         Column("time", "time", "timestamp", blanks=True),
-        optional("page", "event_attributes.object.object_id"),
-        Column("rank", "number", "event_attributes.position.ordinal", False, True, most=2**31 - 1),
+        optional("page", "event_attributes.object.object_id", kind="id"),
+        optional("rank", "event_attributes.position.ordinal", limits.RANK, "number"),
         optional("query_id"),
         optional("action_name"),
     ],

@@ -14,12 +14,14 @@ _NUMBER = r"^(?P<digits>\d+(?:\.\d+)?(?:e[-+]?\d\d?)?) ?(?P<unit>[kmb]?)\+?$"
 _THOUSANDS = r"^[1-9]\d{0,2}(?:[, ]\d{3})+(?:\.\d+)?\+?$"
 _THOUSANDS_OR_DECIMALS = r"^[1-9]\d{0,2}\.\d{3}\+?$"
 _UNITS = {"": 1, "k": 1e3, "m": 1e6, "b": 1e9}
+ROUNDED = r"^-?\d(?:[.,]\d+)?[eE]\+\d+$"  # How a spreadsheet saves a long number: 1.2E+15.
 # What databases and spreadsheets write for "no value". Never applied to a query, which may be any of these.
 NOTHING = ("-", r"\N", "NULL", "null", "None", "NA", "N/A", "n/a", "#N/A", "NaN", "nan")
 
 
 def text(cells: pa.Array) -> pa.Array:
     """Composed Unicode with single spaces, and null where that leaves nothing."""
+    # The range of the column's bytes shows at a glance which steps no cell needs.
     content = np.frombuffer(cells.buffers()[2] or b"", np.uint8)
     low, high = content.min(initial=255), content.max(initial=0)
     if low <= ord(" ") or high > ord("~"):

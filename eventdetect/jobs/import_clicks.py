@@ -10,13 +10,14 @@ import pyarrow as pa
 from xxhash import xxh3_128_hexdigest
 
 from eventdetect.files import clicks, disk, layouts, opening, ubi
-from eventdetect.files.batch import FileError, ahead
+from eventdetect.files.batch import FileError
+from eventdetect.files.prefetch import prefetch
 from eventdetect.files.set_aside import SetAside
 from eventdetect.jobs.hash_key import hash_key
-from eventdetect.jobs.ledger import Found, describe
+from eventdetect.jobs.input_file import InputFile, describe
 from eventdetect.progress import Progress, silent
 from eventdetect.settings.files import ReadOptions
-from eventdetect.store import click_files
+from eventdetect.store import click_files, ledger
 from eventdetect.workspace import Stream
 
 KIND = "clicks"
@@ -44,7 +45,7 @@ def inbox(stream: Stream) -> Path:
 def ready_files(stream: Stream) -> list[list[Path]]:
     """The inbox's new files, but for those that may still be being written. Each list is to be imported in one call."""
     with stream.database.read() as connection:
-        known = click_files.imported(connection, stream.name, KIND)
+        known = ledger.imported(connection, stream.name, KIND)
     seen = {(entry.name, entry.signature) for entry in known.values()}
     logs: list[Path] = []
     parts: list[Path] = []
@@ -72,20 +73,21 @@ def import_clicks(
 
     Without options, files in the inbox are read as the stream's settings say.
     """
-    files = [Found.at(path) for path in paths]
+    files = [InputFile.at(path) for path in paths]
     # The searches of a UBI export may be in one file and its clicks in another.
-    parts = [found for found in files if ubi.is_export(found.path, options or _usual_options(stream, found))]
-    logs = [([found], layouts.CLICKS) for found in files if found not in parts] + [(parts, ubi.LAYOUT)]
+    parts = [file for file in files if ubi.is_export(file.path, options or _usual_options(stream, file))]
+    logs = [([file], layouts.CLICKS) for file in files if file not in parts] + [(parts, ubi.LAYOUT)]
     return sum((_import(stream, log, layout, options, progress) for log, layout in logs if log), ImportedClicks())
 
 
-def _usual_options(stream: Stream, found: Found) -> ReadOptions:
-    return stream.settings.inbox if found.path.parent.resolve() == inbox(stream).resolve() else ReadOptions()
+def _usual_options(stream: Stream, file: InputFile) -> ReadOptions:
+    return stream.settings.inbox if file.path.parent.resolve() == inbox(stream).resolve() else ReadOptions()
 
 
 def _import(
-    stream: Stream, log: list[Found], layout: layouts.Layout, given: ReadOptions | None, progress: Progress
+    stream: Stream, log: list[InputFile], layout: layouts.Layout, given: ReadOptions | None, progress: Progress
 ) -> ImportedClicks:
+    """Import one log: a single file, or all the files of a UBI export."""
     key, whole, folder = hash_key(stream), _as_one(log), stream.home / KIND / stream.name
     with stream.database.read() as connection:
         earlier = whole.earlier_options(connection, stream, KIND)
@@ -93,6 +95,7 @@ def _import(
     if earlier and given in (None, earlier) and all((stream.home / path).exists() for path in paths):
         return ImportedClicks(known_files=len(log))
     options = given or earlier or _usual_options(stream, whole)
+    # Named after all that decides their content, so ECO can tell by the names alone whether a month has changed.
     name = xxh3_128_hexdigest(f"{whole.digest} {describe(options)}".encode() + key)
     skipped = 0
 
@@ -105,24 +108,24 @@ def _import(
 
     with disk.scratch_folder(folder) as scratch:
         aside = SetAside(scratch / "report")
-        tables = ahead(
-            clicks.clean(rows, key) for found in log for rows in aside.read(found.path, layout, options, progress)
+        tables = prefetch(
+            clicks.clean(rows, key) for file in log for rows in aside.read(file.path, layout, options, progress)
         )
         written = clicks.write_months(usable(ubi.join(tables, scratch) if layout is ubi.LAYOUT else tables), scratch)
-        for found in log:
-            found.check_unchanged()
+        for file in log:
+            file.check_unchanged()
         if skipped and not written:
             advice = "import its searches and events together" if layout is ubi.LAYOUT else "name them with --column"
             raise FileError(whole.path, f"no row has both a user and a query: {advice}")
         months = []
-        for month, (file, count) in written.items():
-            path = disk.rename(file, folder / f"{month:%Y-%m}-{name}.parquet").relative_to(stream.home)
+        for month, (unfinished, count) in written.items():
+            path = disk.rename(unfinished, folder / f"{month:%Y-%m}-{name}.parquet").relative_to(stream.home)
             months.append({"month": month, "path": path.as_posix(), "clicks": count})
         reports = (str(disk.rename(aside.report, folder / f"set-aside-{name}.csv")),) if aside.count else ()
 
     rows = sum(count for _, count in written.values())
     with stream.database.write(lock=f"{KIND} {stream.name}") as connection:
-        for part in log:
+        for part in log:  # So that the inbox knows each file again.
             part.enter(connection, stream, KIND, options, 0)
         whole.enter(connection, stream, KIND, options, rows + skipped + aside.count, aside.count)
         click_files.replace_months(connection, stream.name, whole.digest, months)
@@ -131,6 +134,7 @@ def _import(
     return ImportedClicks(len(log), 0, rows, skipped, aside.count, reports)
 
 
-def _as_one(log: list[Found]) -> Found:
-    digests = sorted({found.digest for found in log})
+def _as_one(log: list[InputFile]) -> InputFile:
+    """The files of a UBI export are joined, so their clicks are stored under one digest for them all."""
+    digests = sorted({file.digest for file in log})
     return log[0] if len(digests) == 1 else replace(log[0], digest=xxh3_128_hexdigest("".join(digests).encode()))

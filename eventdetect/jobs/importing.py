@@ -10,8 +10,9 @@ import pyarrow.compute as pc
 import sqlalchemy as sa
 
 from eventdetect.files import layouts, limits, read, trending
-from eventdetect.files.batch import FileError, ahead
-from eventdetect.jobs.ledger import Found
+from eventdetect.files.batch import FileError
+from eventdetect.files.prefetch import prefetch
+from eventdetect.jobs.input_file import InputFile
 from eventdetect.progress import Progress, silent
 from eventdetect.settings.files import ReadOptions
 from eventdetect.store import inputs
@@ -34,7 +35,7 @@ def import_queries(
             tables = trending.sightings(path, options)
         else:
             tables = read(path, layouts.QUERIES, options, progress)
-        return ((rows.num_rows, _as(inputs.QUERIES, rows)) for rows in tables)
+        return ((rows.num_rows, _shaped_as(inputs.QUERIES, rows)) for rows in tables)
 
     def store(connection: sa.Connection, path: Path, rows: pa.Table) -> int:
         stored = inputs.add_queries(connection, stream.name, inputs.IMPORTED, rows)
@@ -58,7 +59,7 @@ def import_documents(
             snippets = pc.utf8_slice_codeunits(rows["snippet"], 0, limits.SNIPPET_CHARACTERS)
             # Posts, and some items of feeds, have no title.
             titles = pc.coalesce(rows["title"], pc.utf8_slice_codeunits(snippets, 0, 120), "")
-            documents = _as(inputs.DOCUMENTS, rows, title=titles, snippet=snippets)
+            documents = _shaped_as(inputs.DOCUMENTS, rows, title=titles, snippet=snippets)
             yield rows.num_rows, inputs.best_versions(stream.name, documents)
 
     def store(connection: sa.Connection, path: Path, versions: pa.Table) -> int:
@@ -76,25 +77,26 @@ def _import(
     store: Callable[[sa.Connection, Path, pa.Table], int],
 ) -> Imported:
     """`prepare` gives a file's batches, each with its number of rows, while `store` writes the one before."""
-    files = {found.digest: found for found in map(Found.at, paths)}.values()
-    rows: Counter[Found] = Counter()
+    files = {file.digest: file for file in map(InputFile.at, paths)}.values()
+    rows: Counter[InputFile] = Counter()
     options, stored = given or ReadOptions(), 0
     with stream.database.write(lock=inputs.lock(stream.name)) as connection:
         new = []
-        for found in files:
-            if not (earlier := found.earlier_options(connection, stream, kind)):
-                new.append(found)
+        for file in files:
+            if not (earlier := file.earlier_options(connection, stream, kind)):
+                new.append(file)
             elif given and given != earlier:
                 cause = "was imported with other options, and its rows would now count twice: use a new --stream"
-                raise FileError(found.path, cause)
-        for found, count, batch in ahead((file, *batch) for file in new for batch in prepare(file.path, options)):
-            rows[found] += count
-            stored += store(connection, found.path, batch)
-        for found in new:
-            found.check_unchanged()
-            found.enter(connection, stream, kind, options, rows[found])
+                raise FileError(file.path, cause)
+        batches = ((file, count, batch) for file in new for count, batch in prepare(file.path, options))
+        for file, count, batch in prefetch(batches):
+            rows[file] += count
+            stored += store(connection, file.path, batch)
+        for file in new:
+            file.check_unchanged()
+            file.enter(connection, stream, kind, options, rows[file])
     return Imported(len(new), len(paths) - len(new), rows.total(), stored)
 
 
-def _as(schema: pa.Schema, rows: pa.Table, **changed: pa.Array) -> pa.Table:
+def _shaped_as(schema: pa.Schema, rows: pa.Table, **changed: pa.Array) -> pa.Table:
     return pa.table({name: rows[name] for name in schema.names} | changed).cast(schema)

@@ -6,6 +6,7 @@ from collections.abc import Collection
 from difflib import get_close_matches
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import msgspec
 
@@ -38,6 +39,13 @@ class SettingError(EventDetectError):
 def suggestion(word: str, known: Collection[str]) -> str:
     close = get_close_matches(word.lower(), known, n=1)
     return f"did you mean {close[0]}?" if close else f"expected one of {', '.join(known)}"
+
+
+def is_timezone(name: str) -> bool:
+    try:
+        return bool(ZoneInfo(name))
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        return False
 
 
 def check_address(key: str, url: str) -> None:

@@ -2,8 +2,8 @@
 
 import io
 from typing import Literal
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
+from eventdetect.settings.checks import is_timezone
 from eventdetect.settings.section import Section
 
 DateOrder = Literal["day-first", "month-first"]
@@ -18,10 +18,8 @@ class ReadOptions(Section, frozen=True):
     encoding: str = "utf-8"
 
     def __post_init__(self) -> None:
-        try:
-            ZoneInfo(self.timezone)
-        except (ZoneInfoNotFoundError, ValueError, OSError):
-            raise ValueError(f"timezone {self.timezone!r} is not a name such as Europe/London") from None
+        if not is_timezone(self.timezone):
+            raise ValueError(f"timezone {self.timezone!r} is not a name such as Europe/London")
         try:
             io.TextIOWrapper(io.BytesIO(), self.encoding)
         except LookupError:

@@ -2,9 +2,8 @@
 
 import re
 from typing import Any
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from eventdetect.settings.checks import SettingError, check_address
+from eventdetect.settings.checks import SettingError, check_address, is_timezone
 from eventdetect.settings.clicks import ClickSettings
 from eventdetect.settings.files import ReadOptions
 from eventdetect.settings.languages import LANGUAGES
@@ -27,10 +26,8 @@ class StreamSettings(Section, frozen=True):
     def __post_init__(self) -> None:
         if self.language not in LANGUAGES:
             raise SettingError("language", f"{self.language!r} is not one of {', '.join(LANGUAGES)}")
-        try:
-            ZoneInfo(self.timezone)
-        except (ZoneInfoNotFoundError, ValueError, OSError):
-            raise SettingError("timezone", f"{self.timezone!r} is not a name such as Europe/London") from None
+        if not is_timezone(self.timezone):
+            raise SettingError("timezone", f"{self.timezone!r} is not a name such as Europe/London")
         if self.webhook is not None:
             check_address("webhook", self.webhook)
         for domain in self.own_domains:

@@ -47,7 +47,7 @@ def add_queries(connection: sa.Connection, stream: str, source: str, rows: pa.Ta
             index_elements=list(queries.primary_key), set_=values, where=sa.or_(*better.values())
         )
 
-    return _merge(connection, stream, queries, _with(pooled, source=source), keep_best)
+    return _merge(connection, stream, queries, _with_constants(pooled, source=source), keep_best)
 
 
 def crowded_slot(connection: sa.Connection, stream: str, first: datetime, last: datetime, most: int) -> datetime | None:
@@ -114,18 +114,19 @@ def add_hits(connection: sa.Connection, stream: str, source: str, slot: datetime
     """Store what a source returned for queries: rows shaped as `DOCUMENTS`, with a `query` column."""
     add_documents(connection, stream, rows, collected_for=slot)
     found = pa.table({"query": rows["query"], "document_id": urls.document_ids(stream, rows["url"].combine_chunks())})
-    found = _with(found.group_by(found.column_names).aggregate([]), source=source, slot=slot)
+    found = _with_constants(found.group_by(found.column_names).aggregate([]), source=source, slot=slot)
     return _merge(connection, stream, hits, found, lambda statement: statement.on_conflict_do_nothing())
 
 
 def _merge(
     connection: sa.Connection, stream: str, table: sa.Table, rows: pa.Table, on_conflict: Callable[[Any], Any]
 ) -> int:
+    """Store rows, note the earliest slot that changed, and return how many rows did."""
     if not rows.num_rows:
         return 0
     # Ids come back from the database several times faster than times do.
     returning = "id" if "id" in table.c else "slot"
-    changed = bulk.merge(connection, table, _with(rows, stream=stream), on_conflict, returning)
+    changed = bulk.merge(connection, table, _with_constants(rows, stream=stream), on_conflict, returning)
     if changed:
         slots = rows["slot"].filter(pc.is_in(rows[returning], pa.array(changed, rows[returning].type)))
         # Noted even if the cursor has not got there: a detector may be passing that slot right now.
@@ -137,14 +138,14 @@ def _slots(times: pa.Array) -> pa.Array:
     return pc.ceil_temporal(times, SLOT.seconds, "second", ceil_is_strictly_greater=True)
 
 
-def _with(rows: pa.Table, **constants: object) -> pa.Table:
+def _with_constants(rows: pa.Table, **constants: object) -> pa.Table:
     for name, value in constants.items():
         rows = rows.append_column(name, pa.repeat(value, rows.num_rows))
     return rows
 
 
 def _precedence(versions: pa.Table) -> pa.Array:
-    """Longer snippets first, then dated versions; a hash of the content settles the rest."""
+    """A sort key: longer snippets first, then dated versions; a hash of the content settles the rest."""
     fields = (versions[name] for name in ("url", "outlet", "title", "snippet"))
     content = pc.binary_join_element_wise(*fields, versions["published_at"].cast(pa.int64()).cast(pa.string()), "\n")
     hashes = np.fromiter(map(xxh32_intdigest, content.cast(pa.binary()).to_pylist()), np.int64, len(content))

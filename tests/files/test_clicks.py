@@ -93,6 +93,29 @@ def test_the_same_click_is_the_same_in_any_export(local, tmp_path):
     assert stored(local, "user", "query", "time", "page") == before
 
 
+@pytest.mark.parametrize("rounded", ["1.2E+15", "1,23457E+17", "1E+15", "9.780306406157e+17"])
+@pytest.mark.parametrize("column", ["user", "page"])
+def test_ids_that_a_spreadsheet_rounded_are_refused(local, tmp_path, column, rounded):
+    row = {"user": "12e45", "query": "1.2E+15", "time": "2024-03-01 10:00", "page": "/a?q=1E+15"}
+    lines = [row, row.values(), (row | {column: rounded}).values()]
+    with pytest.raises(EventDetectError, match=f"row 3: {column} has been rounded.*1 of 2 rows"):
+        import_clicks(local, [save(tmp_path / "log.csv", "".join(";".join(line) + "\n" for line in lines))])
+    assert not months(local)
+
+
+def test_ids_that_pandas_made_floats_are_the_same_users_unless_rounded(local, tmp_path):
+    def parquet(*users):
+        rows = [{"user": user, "query": "kites", "time": 1709287200.0, "page": "a"} for user in users]
+        pq.write_table(pa.Table.from_pylist(rows), tmp_path / "log.parquet")
+        return tmp_path / "log.parquet"
+
+    import_clicks(local, [save(tmp_path / "log.csv", "user,query,time,page\n123456789012345,kites,1709287200,a\n")])
+    assert import_clicks(local, [parquet(123456789012345.0, float("nan"), None)]).skipped == 2
+    assert len(stored(local, "user", "time")) == 1
+    with pytest.raises(EventDetectError, match="user has been rounded"):
+        import_clicks(local, [parquet(1234567890123456789.0)])
+
+
 def test_other_options_replace_what_a_file_gave(local, tmp_path):
     log = save(tmp_path / "log.txt", AOL)
     import_clicks(local, [log])

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from eventdetect.files import opening
 from eventdetect.files.batch import FileError
 from eventdetect.settings.files import ReadOptions
-from eventdetect.store import click_files
+from eventdetect.store import ledger
 from eventdetect.workspace import Stream
 
 
@@ -19,20 +19,20 @@ def describe(options: ReadOptions) -> str:
 
 
 @dataclass(frozen=True)
-class Found:
+class InputFile:
     """A file as it was before it was read."""
 
     path: Path
-    signature: str
-    digest: str
+    signature: str  # Its size and time of change.
+    digest: str  # Of its bytes.
 
     @classmethod
-    def at(cls, path: Path) -> "Found":
+    def at(cls, path: Path) -> "InputFile":
         return cls(Path(path), opening.signature(Path(path)), opening.digest(Path(path)))
 
     def earlier_options(self, connection: sa.Connection, stream: Stream, kind: str) -> ReadOptions | None:
         """How it was read, if it has been imported."""
-        options = click_files.options_of(connection, stream.name, kind, self.digest)
+        options = ledger.options_of(connection, stream.name, kind, self.digest)
         return msgspec.json.decode(options, type=ReadOptions) if options else None
 
     def check_unchanged(self) -> None:
@@ -42,7 +42,8 @@ class Found:
     def enter(
         self, connection: sa.Connection, stream: Stream, kind: str, options: ReadOptions, rows: int, set_aside: int = 0
     ) -> None:
-        click_files.enter(
+        """Record it in the ledger."""
+        ledger.enter(
             connection,
             stream=stream.name,
             kind=kind,
