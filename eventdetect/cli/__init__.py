@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from eventdetect.cli import collecting, detecting, eco, importing, publishing, reading, reporting, tuning
+from eventdetect.cli import collecting, detecting, eco, importing, monitoring, publishing, reading, reporting, tuning
 from eventdetect.errors import EventDetectError
 
 app = typer.Typer(
@@ -14,7 +14,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,  # They would print local variables, which hold passwords and queries.
 )
-for commands in (importing, collecting, detecting, eco, reading, reporting, publishing, tuning):
+for commands in (importing, collecting, monitoring, detecting, eco, reading, reporting, publishing, tuning):
     app.add_typer(commands.app)
 
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta
+from datetime import date, datetime
 
 from eventdetect.errors import EventDetectError
 from eventdetect.jobs import detect
@@ -12,14 +12,12 @@ from eventdetect.jobs.collection.asking import Asker, Clock, clock_from
 from eventdetect.jobs.collection.fetching import Fetcher
 from eventdetect.progress import Progress, silent
 from eventdetect.slots import SLOT, first_of, last_ended, last_of
-from eventdetect.sources import HistorySource, SearchSource, Source
+from eventdetect.sources import HistorySource
 from eventdetect.sources.credentials import Credentials, from_environment
 from eventdetect.store import inputs, slots
-from eventdetect.store.tables.inputs import queries
 from eventdetect.workspace import Stream
 
 EARLIEST = date(1990, 1, 1)  # Before web search. An earlier day is a slip that would leave a million empty slots.
-REPLY_SECONDS = 0.2  # The least that an estimate allows for a request.
 
 
 @dataclass(frozen=True)
@@ -31,25 +29,6 @@ class Backfill:
     missing: int
     fetched: Collected
     detection: detect.Detection
-
-
-@dataclass(frozen=True)
-class Step:
-    """What a backfill would ask of one source."""
-
-    source: str
-    requests: int
-    seconds: float
-    note: str = ""
-
-
-@dataclass(frozen=True)
-class Plan:
-    first_slot: str
-    last_slot: str
-    slots: int
-    steps: tuple[Step, ...]
-    seconds: float  # Of fetching.
 
 
 def backfill(
@@ -64,7 +43,7 @@ def backfill(
 ) -> Backfill:
     """Each answer is stored as it comes, so a second call fetches only what the first did not."""
     clock = clock_from(now)
-    period = _period(stream, first_day, last_day, clock, credentials)
+    period = period_of(stream, first_day, last_day, clock, credentials)
     first, last = period.first, period.last
     fetcher = Fetcher(stream, period, credentials, clock, progress)
     fetched = Collected.of(fetcher.queries(redo) + fetcher.results())
@@ -82,55 +61,10 @@ def backfill(
     return Backfill(first.isoformat(), last.isoformat(), *counts, fetched, detection)
 
 
-def plan(
-    stream: Stream,
-    first_day: date | None = None,
-    last_day: date | None = None,
-    redo: bool = False,
-    *,
-    now: datetime | None = None,
-    credentials: Credentials = from_environment,
-) -> Plan:
-    """What `backfill` would fetch, and about how long that would take. Nothing is requested or stored."""
-    clock = clock_from(now)
-    period = _period(stream, first_day, last_day, clock, credentials)
-    searching = []
-    with stream.database.read() as connection:
-        coming = [
-            (source, work.unlisted(connection, stream, source, period, redo))
-            for source in work.sources_of(stream, HistorySource)
-        ]
-        listing = [_step(source, len(due)) for source, due in coming]
-        for engine in work.sources_of(stream, SearchSource):
-            searches = work.unsearched(connection, stream, engine, period, clock())
-            per_slot = Counter(slot for slot, _ in searches.to_send)
-            reach, old = clock() - timedelta(days=engine.history_days), bool(searches.too_old)
-            for source, due in coming:
-                if engine.private_queries or not source.private:
-                    per_slot.update({slot: source.top for slot in due if slot > reach})
-                    old = old or any(slot <= reach for slot in due)
-            notes = {
-                f"reaches back only {engine.history_days} days": old,
-                f"{len(searches.over_budget):,} queries are over its budget": searches.over_budget,
-                "is not sent imported or click-log queries": not engine.private_queries,
-            }
-            requests = sum(min(count, engine.max_searches) for count in per_slot.values())
-            searching.append(_step(engine, requests, "; ".join(note for note, holds in notes.items() if holds)))
-    seconds = sum(max((step.seconds for step in steps), default=0) for steps in (listing, searching))
-    count = (period.last - period.first) // SLOT + 1
-    return Plan(period.first.isoformat(), period.last.isoformat(), count, (*listing, *searching), seconds)
-
-
-def _step(source: Source, requests: int, note: str = "") -> Step:
-    return Step(
-        source.name, requests, requests * max(source.interval_seconds if source.url else 0, REPLY_SECONDS), note
-    )
-
-
-def _period(
+def period_of(
     stream: Stream, first_day: date | None, last_day: date | None, clock: Clock, credentials: Credentials
 ) -> work.Period:
-    """By default, all that the stream has queries for."""
+    """The slots of these days that have ended. By default, all that the stream has queries for."""
     latest = last_ended(clock())
     if first_day and last_day and first_day > last_day:
         raise EventDetectError(f"--from {first_day} is after --to {last_day}")
@@ -139,8 +73,8 @@ def _period(
     histories = work.sources_of(stream, HistorySource)
     extents = [source.extent(Asker(stream, source, credentials, clock).context) for source in histories]
     with stream.database.read() as connection:
-        ends = [end for extent in (slots.extent(connection, queries, stream.name), *extents) for end in extent or ()]
-    if first_day and None in extents:
+        ends = [end for extent in (slots.with_queries(connection, stream.name), *extents) for end in extent or ()]
+    if first_day and None in extents:  # A source that states no extent, such as Wikipedia, reaches up to now.
         ends.append(latest)
     if not ends:
         advice = "give --from" if histories else "import some, or add a source with history to the settings"

@@ -44,7 +44,7 @@ def _check(asker: Asker[Any], query: str) -> Check:
 
 
 def _sure_slot(source: HistorySource, context: Context, now: datetime) -> datetime:
-    """One that it has no excuse for lacking."""
+    """A slot that the source should have by now, so that an empty answer means a fault."""
     if extent := source.extent(context):
         return extent[1]
     last = last_ended(now - timedelta(days=2)) - SLOT

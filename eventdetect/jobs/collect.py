@@ -11,11 +11,9 @@ from eventdetect.jobs.collection.asking import Asker, clock_from
 from eventdetect.jobs.collection.fetching import Fetcher, Tally
 from eventdetect.progress import Progress, silent
 from eventdetect.slots import SLOT, last_ended
-from eventdetect.sources import LiveSource, SearchSource, Source, threads
+from eventdetect.sources import LiveSource, SearchSource, threads
 from eventdetect.sources.credentials import Credentials, from_environment
 from eventdetect.store import collection, inputs, slots
-from eventdetect.store.tables import collection as record
-from eventdetect.store.tables import inputs as tables
 from eventdetect.workspace import Stream
 
 CATCH_UP = timedelta(days=3)  # Older gaps are left to `backfill`.
@@ -71,13 +69,13 @@ def pull_queries(
     clock = clock_from(now)
     _check_ended(slot, clock())
     with stream.database.write(inputs.lock(stream.name)) as connection:
-        known = slots.extent(connection, tables.slots, stream.name)
-        polled = slots.extent(connection, record.polls, stream.name)
-        # Recent slots are caught up on. Older ones that were skipped or abandoned are only judged.
-        begun = min(slot, (known or polled or (slot,))[0])
+        known = slots.requested(connection, stream.name)
+        so_far = known or slots.polled(connection, stream.name)
+        begun = min(slot, so_far.first) if so_far else slot
+        # Sources are asked only for `period`. Older slots that downtime skipped or a dead job left get just a status.
         period = _period(begun, slot, clock())
         overdue = slots.first_overdue(connection, stream.name, clock()) or slot
-        first = min(period.first, overdue, known[1] + SLOT if known else begun)
+        first = min(period.first, overdue, known.last + SLOT if known else begun)
         slots.request(connection, stream.name, first, slot, stream.settings.timezone)
         settling.settle(connection, stream, first, slot, clock(), claim_from=period.first)
     tallies = Fetcher(stream, period, credentials, clock, progress, clock() + TIME_LIMIT).queries()
@@ -102,8 +100,8 @@ def fetch_results(
     clock = clock_from(now)
     _check_ended(slot, clock())
     with stream.database.read() as connection:
-        known = slots.extent(connection, tables.slots, stream.name)
-    period = _period(known[0] if known else slot, slot, clock())
+        known = slots.requested(connection, stream.name)
+    period = _period(known.first if known else slot, slot, clock())
     tallies = Fetcher(stream, period, credentials, clock, progress, clock() + TIME_LIMIT).results(source)
     _settle(stream, period, clock())
     return _outcome(stream, slot, tallies)
@@ -119,7 +117,10 @@ def _check_ended(slot: datetime, now: datetime) -> None:
 
 
 def _period(begun: datetime, slot: datetime, now: datetime) -> work.Period:
-    """Counted back from now, so that the parallel runs of a backfill each keep to their own slot."""
+    """The slot, and those before it that are within `CATCH_UP` of now.
+
+    Of now and not of the slot, so that the parallel runs of an Airflow backfill each keep to their own.
+    """
     return work.Period(min(slot, max(begun, last_ended(now - CATCH_UP) + SLOT)), slot, catching_up=True)
 
 
@@ -135,8 +136,8 @@ def _outcome(stream: Stream, slot: datetime, tallies: list[Tally]) -> Collected:
 
 
 def _all_failed(stream: Stream, slot: datetime) -> bool:
-    """Not when nothing was asked, as after downtime: there is then no fault left to mend."""
-    listing = {source.name for source in work.sources_of(stream, Source) if source.gives == "queries"}
+    """False if nothing was asked, as after downtime: a retry of the task could not help."""
+    listing = {source.name for source in work.query_sources(stream)}
     with stream.database.read() as connection:
         statuses = {poll.status for poll in collection.polls_between(connection, stream.name, listing, slot, slot)}
     return "failed" in statuses and "ok" not in statuses

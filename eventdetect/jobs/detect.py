@@ -5,7 +5,8 @@ from datetime import UTC, datetime, timedelta
 import sqlalchemy as sa
 
 from eventdetect.jobs.detection.batches import BATCH_SLOTS
-from eventdetect.jobs.detection.cursor import Cursor, Detection, shaping_settings
+from eventdetect.jobs.detection.cursor import Cursor, Detection
+from eventdetect.jobs.detection.shaping import shaping_settings
 from eventdetect.progress import Progress, silent
 from eventdetect.slots import number
 from eventdetect.store import history, inputs, slots

@@ -13,11 +13,9 @@ from eventdetect.jobs.collection import work
 from eventdetect.jobs.collection.asking import clock_from
 from eventdetect.progress import Progress, silent
 from eventdetect.slots import SLOT, last_ended
-from eventdetect.sources import HistorySource, Source
+from eventdetect.sources import HistorySource
 from eventdetect.sources.credentials import Credentials, from_environment
 from eventdetect.store import collection, slots
-from eventdetect.store.tables import collection as record
-from eventdetect.store.tables import inputs as tables
 from eventdetect.workspace import Stream
 
 
@@ -69,25 +67,22 @@ def run(
 def _take_in_imports(stream: Stream, slot: datetime) -> None:
     """A stream's first run starts from its first query."""
     with stream.database.read() as connection:
-        known, stored = (slots.extent(connection, table, stream.name) for table in (tables.slots, tables.queries))
-    if not known and stored and stored[0] < slot:
-        detect.request(stream, stored[0], slot)
+        known, stored = slots.requested(connection, stream.name), slots.with_queries(connection, stream.name)
+    if not known and stored and stored.first < slot:
+        detect.request(stream, stored.first, slot)
 
 
 def _has_begun(stream: Stream, slot: datetime) -> bool:
-    """A new user's last slot is not missing: it ended before there was a stream."""
-    sources = work.sources_of(stream, Source)
+    """False for a slot that ended before a new stream's first poll, which should not be recorded as missing."""
     with stream.database.read() as connection:
-        extents = [
-            slots.extent(connection, table, stream.name) for table in (tables.slots, tables.queries, record.polls)
-        ]
-    if not any(extents) and not any(source.gives == "queries" for source in sources):
+        extents = [extent(connection, stream.name) for extent in (slots.requested, slots.with_queries, slots.polled)]
+    if not any(extents) and not work.query_sources(stream):
         raise EventDetectError(f"stream {stream.name} has no source of queries in the settings, and none imported")
-    return any(extent and extent[0] <= slot for extent in extents) or any(isinstance(s, HistorySource) for s in sources)
+    return any(extent and extent.first <= slot for extent in extents) or bool(work.sources_of(stream, HistorySource))
 
 
 def _is_failing(stream: Stream) -> bool:
     with stream.database.read() as connection:
         health = collection.health(connection, stream.name)
-    listing = [source.name for source in work.sources_of(stream, Source) if source.gives == "queries"]
+    listing = [source.name for source in work.query_sources(stream)]
     return bool(listing) and all(name in health and health[name].failures for name in listing)

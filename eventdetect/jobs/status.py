@@ -5,13 +5,11 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from itertools import groupby
 
-import sqlalchemy as sa
-
 from eventdetect import sources
 from eventdetect.jobs import eco
+from eventdetect.jobs.detection.shaping import changed_settings
 from eventdetect.slots import SLOT
 from eventdetect.store import collection, history, slots
-from eventdetect.store.tables import inputs, news
 from eventdetect.workspace import Stream
 
 MAX_LAG = 2 * SLOT
@@ -57,14 +55,17 @@ def status(stream: Stream, *, now: datetime | None = None) -> Status:
     now = now or datetime.now(UTC)
     configured = sources.configured(stream.settings)
     with stream.database.read() as connection:
-        cursor = connection.scalar(sa.select(news.streams.c.last_slot).filter_by(stream=stream.name))
-        known = slots.extent(connection, inputs.slots, stream.name)
-        stored = slots.extent(connection, inputs.queries, stream.name)
-        recent = slots.read(connection, stream.name, known[1] - LOOK_BACK, known[1]) if known else []
+        detected = history.cursor(connection, stream.name)
+        known = slots.requested(connection, stream.name)
+        stored = slots.with_queries(connection, stream.name)
+        recent = slots.read(connection, stream.name, known.last - LOOK_BACK, known.last) if known else []
         counts = slots.count_by_status(connection, stream.name)
         health = collection.health(connection, stream.name)
         stale_from = history.stale_from(connection, stream.name)
+    cursor = detected.last_slot if detected else None
     stale = list(_behind(configured, health, cursor, now))
+    if detected and (changed := changed_settings(stream, detected.settings)):
+        stale.append(f"news events were made under other settings ({', '.join(changed)}): run `eventdetect backfill`")
     if stale_from:
         stale.append(f"input changed from {stale_from - SLOT:%Y-%m-%d %H:%M} UTC on: run `eventdetect backfill`")
     if months := eco.stale_months(stream):
@@ -76,7 +77,7 @@ def status(stream: Stream, *, now: datetime | None = None) -> Status:
         detected_until=cursor,
         lag_hours=cursor and round((now - cursor) / timedelta(hours=1), 1),
         slots=counts,
-        undetected=any(end <= now - SLOT and not (known and known[0] <= end <= known[1]) for end in stored or ()),
+        undetected=any(end <= now - SLOT and not (known and known.first <= end <= known.last) for end in stored or ()),
         sources=tuple(_health(source, health.get(source.name)) for source in configured),
         gaps=tuple(_gaps(recent)),
         stale_months=tuple(months),
@@ -96,8 +97,10 @@ def _behind(
     if live and all(now - row.last_asked_at > timedelta(minutes=source.max_gap_minutes) for source, row in live):
         last = max(row.last_asked_at for _, row in live)
         yield f"nothing has been polled since {last:%Y-%m-%d %H:%M} UTC: is cron or the scheduler running?"
+    # A source of history that was last asked near the cursor is on a schedule, and not part of a backfill.
     if live or any(cursor and row.last_asked_at - cursor < MAX_LAG for _, row in asked):
-        lag = now - max(filter(None, [cursor, min((row.first_asked_at for _, row in live), default=None)]))
+        first_polled = min((row.first_asked_at for _, row in live), default=None)
+        lag = now - max(filter(None, [cursor, first_polled]))
         if lag > MAX_LAG:
             yield f"detection is {lag // timedelta(hours=1):,} hours behind"
 

@@ -60,6 +60,7 @@ DEFAULTS: tuple[dict[str, Any], ...] = (
     {"type": "gdelt"},
     *({"type": "feed", "name": name, "url": url} for name, url in DEFAULT_FEEDS.items()),
 )
+# For the error about a key of the stream that was written in a source.
 _PLACES = dict.fromkeys(StreamSettings.__struct_fields__, "[streams.NAME], above the sources")
 
 

@@ -25,7 +25,7 @@ _END = re.compile(rb"</(\w+:)?(rss|feed|RDF)\s*>")
 def read(reply: Reply) -> list[Entry]:
     """Publishers' XML is often a little broken, so what can be read of it is."""
     body = reply.body.lstrip()
-    narrow = body.replace(b"\0", b"")  # Or UTF-16 would hide what is looked for.
+    narrow = body.replace(b"\0", b"")  # So that the searches for ASCII below also work on UTF-16.
     if b"<!ENTITY" in narrow:
         raise SourceError("the feed declares XML entities, which are refused")
     if body.count(b"<") + body.count(b"&") > MAX_MARKUP:

@@ -23,7 +23,7 @@ DEFAULT_FEEDS = {
     "the-verge": "https://www.theverge.com/rss/index.xml",
     "variety": "https://variety.com/feed/",
 }
-TOKEN_LENGTH = 16
+TOKEN_LENGTH = 16  # A value this long in a feed's address is taken for a secret.
 _VALIDATORS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
 from eventdetect.slots import SLOT, between, day_of
+from eventdetect.store.tables.collection import polls
 from eventdetect.store.tables.inputs import queries, slots
 from eventdetect.store.tables.records import facts
 from eventdetect.store.upsert import insert, upsert
@@ -14,12 +15,29 @@ from eventdetect.store.upsert import insert, upsert
 NOT_COLLECTED = "no queries were collected or imported"
 
 
-def extent(connection: sa.Connection, table: sa.Table, stream: str) -> tuple[datetime, datetime] | None:
+class Extent(NamedTuple):
+    first: datetime
+    last: datetime
+
+
+def requested(connection: sa.Connection, stream: str) -> Extent | None:
+    return extent(connection, slots, stream)
+
+
+def with_queries(connection: sa.Connection, stream: str) -> Extent | None:
+    return extent(connection, queries, stream)
+
+
+def polled(connection: sa.Connection, stream: str) -> Extent | None:
+    return extent(connection, polls, stream)
+
+
+def extent(connection: sa.Connection, table: sa.Table, stream: str) -> Extent | None:
     """The first and last slot of a stream's rows in a table."""
     # Two subqueries, because SQLite reads only a lone min or max from the index.
     ends = (sa.select(end(table.c.slot)).where(table.c.stream == stream) for end in (sa.func.min, sa.func.max))
     first, last = connection.execute(sa.select(*(end.scalar_subquery() for end in ends))).one()
-    return (first, last) if first else None
+    return Extent(first, last) if first else None
 
 
 def request(connection: sa.Connection, stream: str, first: datetime, last: datetime, timezone: str) -> None:
@@ -27,8 +45,8 @@ def request(connection: sa.Connection, stream: str, first: datetime, last: datet
 
     Slots that nobody has collected are complete if queries are stored for them, and missing if not.
     """
-    if known := extent(connection, slots, stream):
-        first, last = min(first, known[1] + SLOT), max(last, known[0] - SLOT)
+    if known := requested(connection, stream):
+        first, last = min(first, known.last + SLOT), max(last, known.first - SLOT)
     rows = [
         {"stream": stream, "slot": slot, "day": day_of(slot, timezone), "status": "missing", "reason": NOT_COLLECTED}
         for slot in between(first, last)
@@ -49,12 +67,13 @@ def request(connection: sa.Connection, stream: str, first: datetime, last: datet
 
 
 def _set_timezone(connection: sa.Connection, stream: str, timezone: str) -> None:
+    """Reports group slots by local day, so a change of zone moves every slot to its new day."""
     fact = f"timezone of {stream}"
     before = connection.scalar(sa.select(facts.c.value).where(facts.c.name == fact))
     if before == timezone:
         return
     upsert(connection, facts, [{"name": fact, "value": timezone}])
-    if before and (known := extent(connection, slots, stream)):
+    if before and (known := requested(connection, stream)):
         update(connection, stream, {slot: {"day": day_of(slot, timezone)} for slot in between(*known)})
 
 
@@ -70,8 +89,10 @@ def update(connection: sa.Connection, stream: str, values: Mapping[datetime, Map
 
 
 def first_overdue(connection: sa.Connection, stream: str, now: datetime) -> datetime | None:
+    """The first slot that was left as being collected, by a job that never finished."""
     earliest = sa.select(sa.func.min(slots.c.slot)).where(slots.c.stream == stream, slots.c.status == "collecting")
-    return connection.scalar(earliest.where(slots.c.deadline <= now))
+    slot: datetime | None = connection.scalar(earliest.where(slots.c.deadline <= now))
+    return slot
 
 
 def ready_until(connection: sa.Connection, stream: str, now: datetime) -> datetime | None:

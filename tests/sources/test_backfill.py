@@ -3,7 +3,8 @@ from datetime import date
 import pytest
 
 from eventdetect.errors import EventDetectError
-from eventdetect.jobs.backfill import backfill, plan
+from eventdetect.jobs.backfill import backfill
+from eventdetect.jobs.backfill_plan import plan
 from tests.sources.helpers import DAY, HOUR, SLOT, dump, import_queries, rows
 from tests.sources.server import reply
 

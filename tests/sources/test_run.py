@@ -103,6 +103,16 @@ def test_imported_history_is_stale_only_when_its_input_changes(cli, home, stream
     assert "input changed from 2024-03-05 03:00" in cli("status", fails=True).stderr
 
 
+def test_history_made_under_other_settings_is_stale(cli, home, stream_of):
+    (home / "eventdetect.toml").write_text("[streams.default]\nsources = []")
+    import_queries(stream_of(), "a")
+    cli("backfill")
+    (home / "eventdetect.toml").write_text("[streams.default]\nsources = []\nlanguage = 'de'\nnews.archive_days = 2")
+    assert "made under other settings (archive_days, language)" in cli("status", fails=True).stderr
+    cli("backfill")
+    assert "stale" not in cli("status").stderr
+
+
 def test_months_of_clicks_that_eco_has_not_seen_are_stale(cli, tmp_path):
     (tmp_path / "clicks.csv").write_text("user,query,time,page\n1,a,2024-03-05T01:00:00Z,/a\n")
     cli("import", "clicks", tmp_path / "clicks.csv")

@@ -6,7 +6,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from eventdetect.jobs import backfill, collect
+from eventdetect.jobs import collect
+from eventdetect.jobs.backfill_plan import plan
 from eventdetect.jobs.check_sources import check_sources
 from eventdetect.jobs.collection import recording
 from eventdetect.jobs.collection.asking import Asker, clock_from
@@ -208,7 +209,7 @@ def test_rising_clicks_wait_for_the_log_to_pass_the_slot(stream_of, click_log):
     import_clicks(stream, [click_log])
     assert finish(stream, SLOT + 3 * HOUR).reason.endswith("stop before the end of this slot")
     assert rows(stream, "slots", slot=SLOT)[0].status == "complete"
-    assert backfill.plan(stream).first_slot == (SLOT - 2 * DAY).isoformat()
+    assert plan(stream).first_slot == (SLOT - 2 * DAY).isoformat()
 
 
 class Board(LiveSource, frozen=True):

@@ -57,7 +57,7 @@ class Asker(Generic[S]):
         except SourceError as error:
             status, found = error.status, Found(note=str(error), body=error.body)
         except (sa.exc.SQLAlchemyError, EventDetectError):
-            raise  # Ours, not the source's.
+            raise  # A fault of the database or the settings must not count against the source.
         except Exception as error:
             detail = "" if self.source.private else f": {error}"
             status, found = "failed", Found(note=f"crashed with {type(error).__name__}{detail}")

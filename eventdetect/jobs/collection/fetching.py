@@ -16,7 +16,7 @@ from eventdetect.workspace import Stream
 
 T = TypeVar("T")
 
-PATIENCE = 5  # Failures in a row after which a source is left alone until the next job.
+FAILURES_IN_A_ROW = 5  # After these, a source is left alone until the next job.
 
 
 @dataclass
@@ -90,7 +90,7 @@ class Fetcher:
             answer = ask(item)
             tally.add(answer)
             in_a_row = in_a_row + 1 if answer.status == "failed" else 0
-            if in_a_row == PATIENCE:
+            if in_a_row == FAILURES_IN_A_ROW:
                 break
         tally.missed += len(items) - tally.asked
         return tally

@@ -15,7 +15,7 @@ from eventdetect.store import collection, slots
 from eventdetect.workspace import Stream
 
 DEADLINE = timedelta(hours=1)  # How long the cursor waits for a slot that is being collected.
-SUSPICIOUS = 20  # An engine that finds nothing for this many popular queries is not working.
+ENOUGH_TO_JUDGE = 20  # An engine that finds nothing for this many popular queries is not working.
 
 
 class Fault(NamedTuple):
@@ -34,7 +34,10 @@ def settle(
     now: datetime,
     claim_from: datetime | None = None,
 ) -> None:
-    """Hold `inputs.lock`. Slots from `claim_from` on that have work left are marked as being collected."""
+    """Give each slot its status. Hold `inputs.lock`.
+
+    A slot with requests still to be made is `collecting` until its deadline. Those from `claim_from` on get a new one.
+    """
     sources = work.sources_of(stream, Source)
     if not sources:
         return
@@ -48,8 +51,10 @@ def settle(
         found, deadline = faults[row.slot], None
         reason = "; ".join(f"{source.name}: {fault.text}" for source, fault in found) or None
         if any(fault.pending for _, fault in found):
-            claimed = claim_from and row.slot >= claim_from
-            deadline = now + DEADLINE if claimed else row.deadline if row.deadline and row.deadline > now else None
+            if claim_from and row.slot >= claim_from:
+                deadline = now + DEADLINE
+            elif row.deadline and row.deadline > now:
+                deadline = row.deadline
         if deadline:
             status, reason = "collecting", None
         elif row.slot not in listed and any(source.gives == "queries" for source, _ in found):
@@ -117,7 +122,7 @@ def _search_faults(
         if missed:
             why = Counter(missed).most_common(1)[0][0]
             yield Fault(slot, f"missed {len(missed)} of {len(rows)} queries ({why})", pending=None in rows)
-        elif len(counts) >= SUSPICIOUS and not any(counts):
+        elif len(counts) >= ENOUGH_TO_JUDGE and not any(counts):
             yield Fault(slot, f"found nothing for any of {len(counts)} queries: try `eventdetect sources check`")
-        elif len(rows) >= SUSPICIOUS and not counts:
+        elif len(rows) >= ENOUGH_TO_JUDGE and not counts:
             yield Fault(slot, f"rejected all {len(rows)} queries: try `eventdetect sources check`")

@@ -26,15 +26,20 @@ def sources_of(stream: Stream, kind: type[S]) -> list[S]:
     return [source for source in sources.configured(stream.settings) if isinstance(source, kind)]
 
 
+def query_sources(stream: Stream) -> list[Source]:
+    return [source for source in sources.configured(stream.settings) if source.gives == "queries"]
+
+
 @dataclass(frozen=True)
 class Period:
     """The slots that a job works on."""
 
     first: datetime
     last: datetime
-    catching_up: bool = False  # Earlier slots than the last then get one more try for each slot that passes.
+    catching_up: bool = False  # True on a schedule, and false in a backfill.
 
     def may_retry(self, slot: datetime, tried_at: datetime) -> bool:
+        """On a schedule, an earlier slot is tried again once in three hours, and not by every run."""
         return not self.catching_up or slot == self.last or tried_at < self.last
 
 
@@ -53,7 +58,7 @@ def searchable(
     connection: sa.Connection, stream: Stream, source: SearchSource, first: datetime, last: datetime
 ) -> dict[datetime, dict[str, str]]:
     """Each slot's queries that the source may be told, from key to spelling, the most popular first."""
-    public = [other.name for other in sources_of(stream, Source) if other.gives == "queries" and not other.private]
+    public = [other.name for other in query_sources(stream) if not other.private]
     rows = collection.queries_between(connection, stream.name, first, last, None if source.private_queries else public)
     ignored = stream.settings.ignored_pattern()
     wanted: dict[datetime, dict[str, str]] = defaultdict(dict)
@@ -66,6 +71,8 @@ def searchable(
 
 @dataclass
 class Searches:
+    """The queries that a search source has not answered, by what is to become of them."""
+
     to_send: list[Search] = field(default_factory=list)
     over_budget: list[Search] = field(default_factory=list)
     too_old: list[Search] = field(default_factory=list)
@@ -74,11 +81,13 @@ class Searches:
 def unsearched(
     connection: sa.Connection, stream: Stream, source: SearchSource, period: Period, now: datetime
 ) -> Searches:
+    """Share out each slot's budget of searches among its queries that have no answer yet."""
     tried: dict[datetime, dict[str, collection.Row]] = defaultdict(dict)
     for row in collection.searches_between(connection, stream.name, source.name, period.first - RECENTLY, period.last):
         tried[row.slot][row.query] = row
     wanted = searchable(connection, stream, source, period.first, period.last)
-    work, again = Searches(), []
+    work = Searches()
+    again: list[Search] = []
     searched: dict[str, datetime] = {}
     for slot in sorted(tried.keys() | wanted.keys()):
         rows, spellings = tried[slot], wanted.get(slot, {})

@@ -9,8 +9,8 @@ from typing import Any
 import msgspec
 import sqlalchemy as sa
 
-from eventdetect import online
 from eventdetect.jobs.detection import batches, results
+from eventdetect.jobs.detection.shaping import changed_settings, shaping_settings
 from eventdetect.online import detector
 from eventdetect.online.assignment import LiveEvents
 from eventdetect.online.events import Event
@@ -30,17 +30,6 @@ class Detection:
     sightings: int = 0
     new_events: int = 0
     rebuilt: str | None = None  # From where history was rebuilt, and why.
-
-
-def shaping_settings(stream: Stream) -> dict[str, Any]:
-    """All that events depend on besides inputs. History made under other values is rebuilt."""
-    settings = stream.settings
-    return msgspec.structs.asdict(settings.news) | {
-        "detector": online.VERSION,
-        "language": settings.language,
-        "ignore_queries": sorted(settings.ignore_queries),
-        "own_domains": sorted(settings.own_domains),
-    }
 
 
 class Cursor:
@@ -82,9 +71,7 @@ class Cursor:
         return True
 
     def _cause_to_start_over(self, stored: sa.Row[Any], first: datetime, redo: bool) -> str | None:
-        if changed := [
-            key for key, value in shaping_settings(self.stream).items() if stored.settings.get(key) != value
-        ]:
+        if changed := changed_settings(self.stream, stored.settings):
             return f"settings changed ({', '.join(changed)})"
         if first < stored.first_slot:
             return "earlier slots were added"
