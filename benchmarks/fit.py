@@ -39,6 +39,7 @@ WARM_UP = 3 * PER_DAY
 SAGA = 0.35  # Two stories of one saga count as this much of one story.
 FIRST_GUESS = {"bias": -3.0, "cosine": 7.0, "qsim": 2.0}  # `same` learns from pairs that a running detector meets.
 ROUNDS = 2
+AT_LEAST = {"true_events": 0.91, "strict_precision": 0.85}  # Thresholds are chosen for story F1, given these.
 GRID = {"s_min": (0.42, 0.45, 0.5), "confidence_min": (0.75, 0.8)}
 
 
@@ -192,7 +193,7 @@ class Benchmark:
 
         def merit(settings):
             figures = self.score([event for file in files for event in self.detect(file, settings)], files)
-            return figures["story_f1"] + figures["true_events"] / 3
+            return figures["story_f1"] + sum(min(figures[name] - least, 0) for name, least in AT_LEAST.items())
 
         grid = (dict(zip(GRID, values, strict=True)) for values in itertools.product(*GRID.values()))
         best = max(grid, key=lambda values: merit(replace(self.settings, **values)))

@@ -76,7 +76,7 @@ def score(labels: Sequence[Label], mentions: Iterable[Mention]) -> Scores:
     shares = [(name, names[event][name] / names[event].total()) for name, event in pairs if event]
     together = [events[name][event] / sizes[name] if event else 0 for name, event in pairs if name]
     return Scores(
-        *(verdicts[verdict] for verdict in ("true", "segment", "mixed", "unknown")),
+        **{verdict: verdicts[verdict] for verdict in ("true", "segment", "mixed", "unknown")},
         precision=precision,
         recall=recall,
         f1=_harmonic(precision, recall),

@@ -12,13 +12,15 @@ from bm25s import stopwords
 
 from eventdetect.settings.languages import LANGUAGES
 
-# Scripts written without spaces: Thai, kana and Han.
-UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff"
+# Scripts in which spaces do not set words apart: Thai, kana, Han and Hangul.
+UNSPACED = "\u0e00-\u0e7f\uac00-\ud7af\u3005-\u3007\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff"
 _SCRIPT_RUNS = re.compile(f"([{UNSPACED}]+)|([^{UNSPACED}]+)")
-# Accents of Latin, Greek and Cyrillic, and the optional vowel points of Hebrew and Arabic. Other marks are letters.
-_ACCENTS = r"[\x{0300}-\x{036f}\x{0591}-\x{05c7}\x{064b}-\x{065f}]"
+# Accents of Latin, Greek and Cyrillic, and optional points of Hebrew, Arabic and Hindi. Other marks are letters.
+_ACCENTS = r"[\x{0300}-\x{036f}\x{0591}-\x{05c7}\x{064b}-\x{065f}\x{093c}]"
 # Letters that Unicode does not take apart, although people type them without their stroke.
 _LETTERS = {"ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "đ": "d", "ł": "l", "ı": "i", "ς": "σ"}
+# What to drop at an apostrophe. "Patrick's" is "Patrick" and "O'Brien" is "OBrien", but "Türkiye'de" is "Türkiye".
+_APOSTROPHES = {"en": r"['’][sS]\b|['’]", "tr": r"['’]\pL+"} | dict.fromkeys(("ca", "fr", "it"), r"\pL{1,6}['’]")
 
 
 def query_key(query: str) -> str:
@@ -31,6 +33,7 @@ class Analyser:
 
     def __init__(self, language: str) -> None:
         stemmer, stop_list = LANGUAGES[language]
+        self._apostrophes = _APOSTROPHES.get(language, _APOSTROPHES["en"])
         self._stemmer = Stemmer.Stemmer(stemmer, 0) if stemmer else None
         stop_words = getattr(stopwords, f"STOPWORDS_{stop_list}") if stop_list else []
         self.stop_terms = frozenset(self.terms(stop_words).flatten().to_pylist())
@@ -41,13 +44,12 @@ class Analyser:
         stems = self.stems(words.values.dictionary).dictionary_encode()
         return pa.ListArray.from_arrays(words.offsets, stems.take(words.values.indices))
 
-    @staticmethod
-    def words(texts: pa.Array | Iterable[str]) -> pa.ListArray:
+    def words(self, texts: pa.Array | Iterable[str]) -> pa.ListArray:
         """Like `terms`, but each word as it was written."""
         tokens = pc.utf8_split_whitespace(pa.array(texts, pa.string()).fill_null(""))
         # Most tokens are repeats, so the costly work is done once for each distinct one.
         distinct = tokens.values.dictionary_encode()
-        words = _split(distinct.dictionary).take(distinct.indices)
+        words = _split(distinct.dictionary, self._apostrophes).take(distinct.indices)
         return pa.ListArray.from_arrays(words.offsets.take(tokens.offsets), words.values)
 
     @staticmethod
@@ -66,10 +68,10 @@ def analyser(language: str) -> Analyser:
     return Analyser(language)
 
 
-def _split(tokens: pa.Array) -> pa.ListArray:
-    """Split tokens at punctuation. "U.S." is "US", "Patrick's" is "Patrick", and "l'été" is "été"."""
+def _split(tokens: pa.Array, apostrophes: str) -> pa.ListArray:
+    """Split tokens at punctuation. "U.S." is "US", and the mark that makes a symbol an emoji is no letter."""
     tokens = _where_not_ascii(tokens, lambda wide: pc.utf8_normalize(wide, "NFKC"))
-    tokens = pc.replace_substring_regex(tokens, r"['’][sS]\b|^\pL['’](\pL{3})|['’]|\b(\pL)\.", r"\1\2")
+    tokens = pc.replace_substring_regex(tokens, apostrophes + r"|[\x{fe00}-\x{fe0f}\x{20e3}]|\b(\pL)\.", r"\1")
     spaced = pc.replace_substring_regex(tokens, r"[^\pL\pN\pM]+", " ")
     spaced = _where_not_ascii(spaced, lambda wide: pa.array(map(_pair_up, wide.to_pylist()), pa.string()))
     words = pc.ascii_split_whitespace(spaced)
@@ -84,7 +86,8 @@ def _where_not_ascii(strings: pa.Array, change: Callable[[pa.Array], pa.Array]) 
 
 
 def _drop_accents(words: pa.Array) -> pa.Array:
-    words = pc.replace_substring_regex(pc.utf8_normalize(words, "NFD"), _ACCENTS, "")
+    words = pc.replace_substring(pc.utf8_normalize(words, "NFD"), "и\u0306", "й")  # The Russian stemmer needs it.
+    words = pc.replace_substring_regex(words, _ACCENTS, "")
     for letter, plain in _LETTERS.items():
         words = pc.replace_substring(words, letter, plain)
     return pc.utf8_normalize(words, "NFC")

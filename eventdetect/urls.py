@@ -6,15 +6,16 @@ from xxhash import xxh3_64_intdigest
 
 # Parameters that say how a reader arrived, not what they read.
 _TRACKING = (
-    r"(?:utm|at|ns|mc|pk|mtm|itm|hsa)_\w+|(?:fb|g|d|ms|y|tt|tw)clid|[gw]braid|igshid|_ga|_gl|mkt_tok|xtor"
-    r"|ocid|cmp|cmpid|smid|smtyp|mbid|ito|ftag|ref|referrer|ref_src|guccounter|amp"
+    r"(?:utm|itm|hsa)_\w+|(?:at|ns|pk|mtm)_(?:campaign|medium|source|mchannel|kwd|content)|mc_[ce]id"
+    r"|(?:fb|g|d|ms|y|tt|tw)clid|[gw]braid|igshid|_ga|_gl|mkt_tok|xtor"
+    r"|ocid|cmp|cmpid|smid|smtyp|mbid|ito|ftag|referrer|ref_src|guccounter|amp"
 )
 
 
 def document_ids(stream: str, urls: pa.Array) -> pa.Array:
     """A 64-bit id for each address that ignores its scheme, "www.", fragment, last slash and tracking parameters."""
     keys = pc.replace_substring_regex(urls, r"(?i)^https?://(?:www\.)?|#(?:[^!/].*)?$", "")
-    keys = pc.replace_substring_regex(keys, rf"(?i)[?&](?:{_TRACKING})=[^&]*", "")
+    keys = pc.replace_substring_regex(keys, rf"(?i)[?&](?:(?:{_TRACKING})=[^&]*|ref=(?:rss|feed)\w*)", "")
     keys = pc.replace_substring_regex(keys, r"/?[?&]", "&", max_replacements=1)
     seed = xxh3_64_intdigest(stream.encode())
     parts = (key.rstrip("/&").partition("/") for key in keys.to_pylist())

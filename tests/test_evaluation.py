@@ -5,6 +5,8 @@ from math import log2
 import pytest
 
 from eventdetect.evaluation import Label, Mention, score
+from eventdetect.files import ReadOptions
+from eventdetect.jobs.evaluate import read_labels
 from tests.online.world import START
 
 END = START + timedelta(days=1)
@@ -34,6 +36,12 @@ def test_a_label_goes_to_the_event_that_held_its_query_most_in_its_time():
     mentions = [Mention("x", "q", START, END, 1), Mention("y", "q", START, END, 2), Mention("z", "q", END, END, 9)]
     labels = [Label("q", START, END, "A"), Label("r", START, END, "A")]
     assert score(labels, [*mentions, Mention("y", "r", START, END)]).story_f1 == 1
+
+
+def test_a_date_is_its_whole_day_in_the_files_time_zone(tmp_path):
+    (tmp_path / "labels.csv").write_text("query,from,to,event\nq,2024-05-01,2024-05-01,A\n")
+    [label] = read_labels(tmp_path / "labels.csv", ReadOptions(timezone="America/New_York"))
+    assert (label.start, label.end) == (START + timedelta(hours=4), END + timedelta(hours=4))
 
 
 def test_evaluating_and_calibrating_the_demo_changes_nothing(cli, tmp_path):

@@ -65,6 +65,8 @@ def test_an_undated_hit_counts_from_its_slot(stream):
         ("http://www.News.example/a/?id=1", True),
         ("https://news.example/a?utm_source=x&id=1&fbclid=y#top", True),
         ("https://news.example/a?id=2", False),
+        ("https://news.example/a?id=1&ref=2", False),
+        ("https://news.example/a?id=1&pk_id=2", False),
         ("https://news.example/A?id=1", False),
         ("https://news.example/a?id=1#!/other", False),
     ],

@@ -64,13 +64,18 @@ def calibrate(
     kind: Kind = None,
     first_day: FirstDay = None,
     last_day: LastDay = None,
+    column: Columns = None,
+    timezone: Timezone = None,
+    dates: Dates = None,
+    encoding: Encoding = None,
     stream: StreamName = "default",
 ) -> None:
     """Suggest thresholds from the stream's own profiles, or try several values of a setting. Stores nothing."""
     from eventdetect.jobs.evaluate import read_labels
 
     if sweep:
-        _sweep(stream, sweep, read_labels(labels) if labels else [], preset, kind, first_day, last_day)
+        known = read_labels(labels, read_options(column, timezone, dates, encoding)) if labels else []
+        _sweep(stream, sweep, known, preset, kind, first_day, last_day)
     elif labels or kind == "clicks":
         raise EventDetectError("say what to try, as in --sweep alpha=0.3,0.45,0.6")
     else:

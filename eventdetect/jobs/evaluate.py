@@ -3,6 +3,7 @@
 from datetime import date, datetime, time, timedelta
 from pathlib import Path
 from typing import Literal
+from zoneinfo import ZoneInfo
 
 import sqlalchemy as sa
 
@@ -28,13 +29,14 @@ LABELS = files.Layout(
 
 
 def read_labels(path: Path, options: files.ReadOptions | None = None) -> list[Label]:
-    labels = []
-    for table in files.read(path, LABELS, options or files.ReadOptions()):
+    labels, options = [], options or files.ReadOptions()
+    for table in files.read(path, LABELS, options):
         for row in table.to_pylist():
             if row["to"] < row["from"]:
                 raise EventDetectError(f"{path}, row {row['row']}: `to` is before `from`")
             # Both ends are included, and a date means its whole day.
-            end = row["to"] + (timedelta(days=1) if row["to"].time() == time() else timedelta(seconds=1))
+            end = row["to"].astimezone(ZoneInfo(options.timezone))
+            end += timedelta(days=1) if end.time() == time() else timedelta(seconds=1)
             labels.append(Label(query_key(row["query"]), row["from"], end, query_key(row["event"] or "") or None))
     if not labels:
         raise EventDetectError(f"{path}: no labels")

@@ -70,7 +70,7 @@ def candidates(stream: str, profiles: Profiles, settings: NewsSettings) -> list[
     )
     centroids, spellings = profiles.centroids(judged.weights), profiles.cell_spellings()
     hours = rows.mean(index.hours[profiles.documents], judged.weights).tolist()
-    weights = [1 / log2(1 + max(sighting.rank or UNRANKED, 1)) for sighting in profiles.sightings]
+    weights = [1 / log2(1 + max(UNRANKED if seen.rank is None else seen.rank, 1)) for seen in profiles.sightings]
     fit = judged.relevance * (profiles.vectors @ centroids) * np.array(weights)[rows.of]
     fit = fit[profiles.row_of_match]
     ids = index.ids[profiles.match_documents].tolist()

@@ -108,7 +108,9 @@ class Index:
     def burst(self, terms: Ints) -> Floats:
         """How many times more often than usual each term has appeared of late."""
         recent: Ints = self.recent.frequency[terms]
-        return (recent + 2) / (self.usual(self.visible.frequency[terms] - recent) + 2)
+        # With little history, every common word would seem to burst.
+        trust = min((self.visible.size - self.recent.size) / max(self.recent.size, 1), 1)
+        return ((recent + 2) / (self.usual(self.visible.frequency[terms] - recent) + 2)) ** trust
 
     def known(self, terms: Collection[str]) -> list[int]:
         return [self.numbers[term] for term in terms if term in self.numbers]

@@ -11,13 +11,14 @@ import pyarrow as pa
 
 from eventdetect.online.arrays import Flags, Ints
 from eventdetect.online.index import Index
-from eventdetect.text import Analyser
+from eventdetect.text import UNSPACED, Analyser
 
 Hits = Mapping[str, list[tuple[int, int]]]
 """For each query key, the slots and ids of the documents that sources returned for it."""
 
 _VERSUS = re.compile(r"vs?|versus")
 _YEAR = re.compile(r"20\d\d")
+_PAIR = re.compile(f"[{UNSPACED}]{{2}}")
 _SHORTEST_PART, _LONGEST_COMPOUND = 3, 20
 
 
@@ -49,16 +50,13 @@ def match(keys: Collection[str], hits: Hits, index: Index, analyser: Analyser) -
 
     queries = {}
     for key, query in words.items():
-        # Reports of "Everton vs Arsenal" or "Grammys 2023" seldom hold the "vs" or the year.
-        telling = [word for word in query if not (stems[word] in analyser.stop_terms or _VERSUS.fullmatch(word))]
-        required = [word for word in telling if not _YEAR.fullmatch(word)] or telling or query
-        local = reduce(_common, sorted((holding(word, query) for word in required), key=len) or [index.holding("")])
-        if len(query) > 1 and sum(stems[word] in analyser.stop_terms for word in query) == 1:
-            # A lone stop word at either end is part of a name: "The Rock", "Soccer AM".
-            for stop, pair in (query[0], query[:2]), (query[-1], query[-2:]):
-                if stems[stop] in analyser.stop_terms:
-                    local = _common(index.holding_pair(*map(stems.__getitem__, pair)), local) if len(local) else local
-        returned = [(slot, rows[document]) for slot, document in hits.get(key, ()) if document in rows]
+        is_stop = [stems[word] in analyser.stop_terms for word in query]
+        required = _required(query, is_stop)
+        postings = [holding(word, query) for word in required]
+        postings += [index.holding_pair(stems[a], stems[b]) for a, b in _name_pairs(query, is_stop)]
+        local = reduce(_common, sorted(postings, key=len) or [index.holding("")])
+        found = ((slot, rows[document]) for slot, document in hits.get(key, ()) if document in rows)
+        returned = [(slot, row) for slot, row in found if index.slots[row] <= slot]
         queries[key] = Query(
             tuple(dict.fromkeys(stems[word] for word in required)),
             np.array(index.known({stems[spelling] for spelling in _spellings(query)}), int),
@@ -67,6 +65,26 @@ def match(keys: Collection[str], hits: Hits, index: Index, analyser: Analyser) -
             *_newest_first(local, returned, index),
         )
     return queries
+
+
+def _required(query: list[str], is_stop: list[bool]) -> list[str]:
+    """Reports of "Everton vs Arsenal" or "Grammys 2023" seldom hold the "vs" or the year."""
+    telling = [word for word, stop in zip(query, is_stop, strict=True) if not (stop or _VERSUS.fullmatch(word))]
+    words = [word for word in telling if not _YEAR.fullmatch(word)] or telling or query
+    # Of the overlapping pairs of an unspaced script, those between two others may bridge words that reports part.
+    required = words[:1]
+    for word, following in pairwise([*words[1:], ""]):
+        if not (_PAIR.fullmatch(word) and word == required[-1][1:] + following[:1]):
+            required.append(word)
+    return required
+
+
+def _name_pairs(query: list[str], is_stop: list[bool]) -> list[tuple[str, str]]:
+    """Words that must be neighbours, because a stop word is part of a name: "The Who", "The Rock", "Soccer AM"."""
+    pairs = list(pairwise(query))
+    if all(is_stop):
+        return pairs
+    return (pairs[:1] if is_stop[0] else pairs[-1:] if is_stop[-1] else []) if sum(is_stop) == 1 else []
 
 
 def _splits(word: str) -> list[tuple[str, str]]:

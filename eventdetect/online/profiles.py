@@ -57,7 +57,7 @@ class Profiles:
     def _build(self, chosen: Ints, settings: NewsSettings) -> None:
         index, count = self.index, len(self.queries)
         self.matches, self.match_documents = Groups(self._profile[chosen], count), self._documents[chosen]
-        headlines = index.headlines[self.match_documents] if settings.learned else self.match_documents
+        headlines = (index.headlines if settings.learned else index.ids)[self.match_documents]
         keys = self.matches.of * len(chosen) + np.unique(headlines, return_inverse=True)[1]
         _, firsts, self.row_of_match = np.unique(keys, return_index=True, return_inverse=True)
         self.rows, self.documents = Groups(self.matches.of[firsts], count), self.match_documents[firsts]

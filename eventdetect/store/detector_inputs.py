@@ -19,7 +19,7 @@ def documents(connection: sa.Connection, stream: str, slots: range) -> pa.Table:
     """In order of slot. `published` is in seconds since 1970."""
     c = inputs.documents.c
     rows = _read(connection, stream, slots, c.id, c.slot, _seconds(c.published_at), c.outlet, c.title, c.snippet)
-    return pa.table(list(zip(*rows, strict=True)) or [[]] * len(_DOCUMENTS), schema=_DOCUMENTS)
+    return pa.table(list(zip(*rows, strict=True)) or [()] * len(_DOCUMENTS), schema=_DOCUMENTS)
 
 
 def queries(connection: sa.Connection, stream: str, slots: range) -> Sequence[tuple[int, str, int | None]]:

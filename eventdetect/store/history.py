@@ -5,6 +5,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from eventdetect.store.tables.columns import among
 from eventdetect.store.tables.inputs import changes
 from eventdetect.store.tables.news import (
     checkpoints,
@@ -30,9 +31,9 @@ def cursor(connection: sa.Connection, stream: str) -> sa.Row[Any] | None:
 def stale_from(connection: sa.Connection, stream: str) -> datetime | None:
     """The first slot behind the cursor that has input which the history does not reflect."""
     behind = changes.join(streams, (streams.c.stream == changes.c.stream) & (changes.c.slot <= streams.c.last_slot))
-    return connection.scalar(
-        sa.select(sa.func.min(changes.c.slot)).select_from(behind).where(changes.c.stream == stream)
-    )
+    earliest = sa.select(sa.func.min(changes.c.slot)).select_from(behind).where(changes.c.stream == stream)
+    slot: datetime | None = connection.scalar(earliest)
+    return slot
 
 
 def take_changes(connection: sa.Connection, stream: str) -> datetime | None:
@@ -64,7 +65,7 @@ def rewind(connection: sa.Connection, stream: str, slot: datetime, live_ids: lis
     for table in (profiles, checkpoints):
         connection.execute(table.delete().where(table.c.stream == stream, table.c.slot > slot))
     connection.execute(
-        profiles.update().where(profiles.c.event_id.in_(live_ids)).values(event_id=profiles.c.assigned_id)
+        profiles.update().where(among(profiles.c.event_id, live_ids)).values(event_id=profiles.c.assigned_id)
     )
 
 

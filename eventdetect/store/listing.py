@@ -11,6 +11,7 @@ from eventdetect.store import reports
 from eventdetect.store.exports import Kind
 from eventdetect.store.reports import Row, Scope
 from eventdetect.store.tables.click_events import click_event_queries, click_events
+from eventdetect.store.tables.columns import among
 from eventdetect.store.tables.news import event_keywords, event_queries, events
 
 Sort = Literal["strongest", "newest"]
@@ -48,7 +49,7 @@ def find(
         conditions.append(c.kind == kind)
     if words := plain(search).casefold().split()[:MOST_WORDS]:
         ids = set.intersection(*(_mentioning(connection, word, kind) for word in words))
-        conditions.append(reports.among(c.event_id, ids))
+        conditions.append(among(c.event_id, ids))
     # An event that only trails into the days is not their news, however strong it once was.
     first = c.first_day if sort == "newest" else c.peak_day >= (scope.first_day or date.min)
     order = (first.desc(), c.strength.desc(), c.interest.desc(), c.event_id)

@@ -1,6 +1,6 @@
 """Reading the views: the same rows, types and order on both databases."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from difflib import get_close_matches
@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from eventdetect.errors import EventDetectError
 from eventdetect.formats import plain
 from eventdetect.store import aliases, views
-from eventdetect.store.tables.columns import Moment
+from eventdetect.store.tables.columns import Moment, among
 
 Row = dict[str, Any]
 
@@ -132,8 +132,3 @@ def within(name: str, scope: Scope) -> list[sa.ColumnElement[bool]]:
     if scope.query is not None:
         conditions.append(named("query", "query_key", "query")[-1] == " ".join(plain(scope.query).casefold().split()))
     return conditions
-
-
-def among(column: sa.ColumnClause[Any], ids: Collection[str]) -> sa.ColumnElement[bool]:
-    """SQLAlchemy quotes the ids into the statement, because SQLite takes only so many parameters."""
-    return column.in_(sa.bindparam(None, list(ids), sa.Text, literal_execute=True)) if ids else sa.false()

@@ -36,6 +36,7 @@ def part(world, keep):
     some = copy.copy(world)
     some.queries = [row for row in world.queries if keep(row["observed_at"])]
     some.documents = [row for row in world.documents if keep(row["published_at"])]
+    some.hits = [hit for hit in world.hits if keep(at(hit[0]))]
     return some
 
 
@@ -60,7 +61,10 @@ def test_a_slot_knows_nothing_of_the_future(in_one_go, seed, preset):
 
 
 def test_slot_by_slot_equals_in_bulk(stream, in_one_go):
-    world, last = tangled(0, days=5), at(5 * 24)
+    world, last, topic = tangled(0, days=5), at(5 * 24), World(9).words(6)
+    world.trend(1, "Zorb", 12)
+    for hour, published in (1, 3.1), (7, 5):  # The first are dated after their slot.
+        world.hits.append((hour, "Zorb", [world.report(published, "", topic) for _ in range(4)]))
     for slot in between(FIRST, last):
         part(world, lambda time, slot=slot: time < slot).store(stream)
         assert not run(stream, slot, slot).rebuilt

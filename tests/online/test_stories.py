@@ -45,8 +45,20 @@ def test_two_happenings_of_one_kind_on_one_day_stay_apart(world, stream):
     assert queries_of(world.events(stream)) == [["Fenwold earthquake"], ["Orla earthquake"]]
 
 
+def test_a_young_stream_does_not_take_common_words_for_bursts(stream):
+    world = World()
+    common = " ".join(world.words(6))
+    for _ in range(3000):
+        world.documents.append(world.article(world.random.uniform(0, 9), f"{common} {world.words(1)[0]}"))
+    for name in world.words(10):
+        world.story(9, f"{name.title()} {common}", [name])
+    events = world.events(stream)
+    assert len(events) == 10
+    assert not any(event["keywords"][0] in common for event in events)
+
+
 def test_a_stop_word_can_be_part_of_a_name(world, stream):
-    world.story(0, "Earthquake rocks Orla", ["Orla", "The Rock", "what is Orla"])
+    world.story(0, "Man who saw the earthquake that rocks Orla", ["Orla", "The Rock", "what is Orla", "The Who"])
     assert queries_of(world.events(stream)) == [["Orla", "what is Orla"]]
 
 
@@ -120,8 +132,17 @@ def test_thin_and_dense_sources_with_nothing_but_hits(stream, found):
             ],
         ),
         (
+            "ko",
+            ["오를라", "화산 분화"],
+            [
+                "오를라의 화산이 분화해 주민들 대피",
+                "오를라에서 화산 분화로 주민 대피령",
+                "오를라 화산 분화에 대피",
+            ],
+        ),
+        (
             "zh",
-            ["奥拉火山", "火山喷发"],
+            ["奥拉火山", "火山喷发", "奥拉喷发"],
             ["奥拉火山喷发居民紧急撤离", "奥拉火山喷发导致机场关闭居民撤离", "奥拉火山喷发火山灰迫使机场关闭"],
         ),
     ],

@@ -13,11 +13,11 @@ from eventdetect.online.events import Event
 from eventdetect.slots import SLOT
 from eventdetect.store import aliases, bulk, history
 from eventdetect.store.tables import news
-from eventdetect.store.tables.columns import Moment
+from eventdetect.store.tables.columns import Moment, among
 from eventdetect.store.tables.inputs import documents
 from eventdetect.workspace import Stream
 
-DECIMALS = 4
+DECIMALS = 6
 
 
 def write_profiles(connection: sa.Connection, stream: Stream, verdicts: list[Verdict]) -> None:
@@ -43,7 +43,7 @@ def _profile(stream: Stream, verdict: Verdict) -> dict[str, Any]:
         "span_hours": candidate.span_hours,
         "confidence": candidate.confidence,
         "verdict": assignment.verdict,
-        "reason": None if assignment.event_id else candidate.objection(stream.settings.news),
+        "reason": None if assignment.event_id else candidate.objection(stream.settings.news) or "too few documents",
         "event_id": assignment.event_id,
         "assigned_id": assignment.event_id,
         "nearest_id": nearest and nearest.event.id,
@@ -58,12 +58,12 @@ def write_events(connection: sa.Connection, stream: Stream, events: Collection[E
     """Replace these events, and those that they absorbed."""
     successors = {old: event.id for event in events for old in event.absorbed}
     ids = [event.id for event in events]
-    history.delete_events(connection, news.events.c.id.in_([*ids, *successors]))
+    history.delete_events(connection, among(news.events.c.id, [*ids, *successors]))
     history.move_sightings(connection, successors)
     aliases.record(connection, successors, standing=ids)
 
     described = [(event, describe(event)) for event in events]
-    best = documents.c.id.in_([about.documents[0][0] for _, about in described])
+    best = among(documents.c.id, [about.documents[0][0] for _, about in described])
     headlines = {row.id: row for row in connection.execute(documents.select().where(best))}
     _load(
         connection,

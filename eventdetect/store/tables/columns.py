@@ -1,5 +1,6 @@
 """Column types and shorthands that all tables share."""
 
+from collections.abc import Collection
 from datetime import UTC, datetime
 from typing import Any
 
@@ -32,3 +33,8 @@ def required(name: str, kind: Any = sa.Text) -> sa.Column[Any]:
 
 def optional(name: str, kind: Any = sa.Text) -> sa.Column[Any]:
     return sa.Column(name, kind)
+
+
+def among(column: sa.ColumnClause[Any], ids: Collection[Any]) -> sa.ColumnElement[bool]:
+    """SQLAlchemy quotes the ids into the statement, because SQLite takes only so many parameters."""
+    return column.in_(sa.bindparam(None, list(ids), expanding=True, literal_execute=True)) if ids else sa.false()
