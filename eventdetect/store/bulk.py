@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Callable
-from itertools import chain
 from typing import Any
 
 import pyarrow as pa
@@ -12,7 +11,6 @@ import sqlalchemy as sa
 from eventdetect.store.upsert import insert
 
 BATCH_ROWS = 50_000
-STATEMENT_ROWS = 250  # SQLite takes 32,766 values in a statement, so this allows 131 columns.
 
 
 def load(connection: sa.Connection, table: sa.Table, rows: pa.Table) -> None:
@@ -35,7 +33,7 @@ def merge(
     load(connection, staged, rows)
     # Without a WHERE, SQLite reads ON CONFLICT as the start of a join.
     statement = insert(connection, table).from_select(rows.column_names, sa.select(staged).where(sa.true()))
-    changed = list(connection.scalars(on_conflict(statement).returning(table.c[returning])).all())
+    changed = list(connection.scalars(on_conflict(statement).returning(table.c[returning])))
     staged.drop(connection)
     return changed
 
@@ -48,12 +46,8 @@ def _copy_into_postgres(connection: sa.Connection, target: str, batch: pa.Record
 
 
 def _insert_into_sqlite(connection: sa.Connection, target: str, batch: pa.RecordBatch) -> None:
-    """Many rows to a statement: the driver gives up the GIL for each statement, and must then wait to get it back."""
     rows = list(zip(*(_text_times(column).to_pylist() for column in batch.columns), strict=True))
-    marks = f"({', '.join('?' * batch.num_columns)})"
-    for start in range(0, len(rows), STATEMENT_ROWS):
-        some = rows[start : start + STATEMENT_ROWS]
-        connection.exec_driver_sql(f"INSERT INTO {target} VALUES {', '.join([marks] * len(some))}", tuple(chain(*some)))
+    connection.exec_driver_sql(f"INSERT INTO {target} VALUES ({', '.join('?' * batch.num_columns)})", rows)
 
 
 def _text_times(column: pa.Array) -> pa.Array:

@@ -105,9 +105,7 @@ def _engine(location: str | Path) -> sa.Engine:
 
 def _configure_sqlite(connection: Any, _: object) -> None:
     _wait_for(lambda: _try_sqlite(connection, "PRAGMA journal_mode = WAL"))
-    # 64 MiB each. With the default cache, the rows that `bulk.merge` stages would go through a temporary file.
-    for setting in ("cache_size = -65536", "temp.cache_size = -65536", "journal_size_limit = 67108864"):
-        connection.execute(f"PRAGMA {setting}")
+    connection.executescript("PRAGMA cache_size = -65536; PRAGMA journal_size_limit = 67108864")  # 64 MiB each.
 
 
 def _try_sqlite(connection: Any, statement: str) -> bool:
