@@ -23,7 +23,8 @@ def report(method: str, export: Path) -> None:
     print(
         method,
         {name: figures[name] for name in MEASURES},
-        f"in its event at first sighting: {delays.count(0) / len(delays):.0%}; mean delay {statistics.mean(delays):.1f} h",
+        f"in its event at first sighting: {delays.count(0) / len(delays):.0%};",
+        f"mean delay {statistics.mean(delays):.1f} h",
         flush=True,
     )
 

@@ -46,7 +46,7 @@ class Analyser:
 
     def words(self, texts: pa.Array | Iterable[str]) -> pa.ListArray:
         """Like `terms`, but each word as it was written."""
-        tokens = pc.utf8_split_whitespace(pa.array(texts, pa.string()).fill_null(""))
+        tokens = pc.ascii_split_whitespace(pa.array(texts, pa.string()).fill_null(""))
         # Most tokens are repeats, so the costly work is done once for each distinct one.
         distinct = tokens.values.dictionary_encode()
         words = _split(distinct.dictionary, self._apostrophes).take(distinct.indices)

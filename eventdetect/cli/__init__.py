@@ -1,5 +1,6 @@
 """The command line. Commands import the library inside their bodies, so that `--help` starts at once."""
 
+import gc
 import sys
 
 import typer
@@ -19,6 +20,7 @@ for commands in (importing, collecting, monitoring, detecting, eco, reading, rep
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # Jobs make millions of rows and hardly a cycle, so the default only wastes time.
     try:
         app(prog_name="eventdetect")
     except EventDetectError as error:

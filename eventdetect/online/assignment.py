@@ -7,11 +7,13 @@ from typing import NamedTuple
 
 from eventdetect.online import judges, measures, similarity
 from eventdetect.online.events import Event
+from eventdetect.online.measures import Vector
 from eventdetect.settings.news import NewsSettings
 from eventdetect.slots import PER_DAY
 
-CUE_TERMS = 8  # Two events are compared only if they share a query or one of their heaviest terms.
-SHORTLIST, SHORTLIST_MIN = 3, 0.1  # The judge sees only the nearest by equation 9.
+# The cost of finding the nearest event must not grow with the number of events. So a few are picked by their queries
+# and heaviest terms, fewer of those by equation 9, and only those are judged.
+CUE_TERMS, LONGLIST, SHORTLIST, SHORTLIST_MIN = 8, 6, 3, 0.1
 KINSHIP_MIN, KINSHIP_AFTER = 0.02, 2 * PER_DAY  # Later than this, sharing a query is not enough.
 
 
@@ -35,8 +37,8 @@ class LiveEvents:
         self.events: dict[str, Event] = {}
         self.changed: dict[str, Event] = {}  # Archived ones too, until the caller has stored them.
         self._grown: dict[str, Event] = {}
-        self._cues: dict[str, set[str]] = {}
-        self._by_cue: dict[str, set[str]] = defaultdict(set)
+        self._cues: dict[str, Vector] = {}
+        self._by_cue: dict[str, dict[str, float]] = defaultdict(dict)
         for event in events:
             self._file(event)
 
@@ -86,7 +88,12 @@ class LiveEvents:
         return chance**3 if similarity.are_strangers(newer, event) else chance
 
     def _nearest(self, one: Event) -> tuple[Neighbour, ...]:
-        ids = set().union(*(self._by_cue.get(cue, ()) for cue in _cues(one))) - {one.id}
+        overlap: dict[str, float] = defaultdict(float)
+        for cue, weight in _cues(one).items():
+            for id, theirs in self._by_cue.get(cue, {}).items():
+                overlap[id] += weight * theirs
+        overlap.pop(one.id, None)
+        ids = sorted(sorted(overlap), key=overlap.__getitem__)[-LONGLIST:]
         found = _best(Neighbour(similarity.similarity(one, self.events[id]), self.events[id]) for id in ids)
         if not self.settings.learned:
             return found
@@ -98,15 +105,16 @@ class LiveEvents:
         )
 
     def _file(self, event: Event) -> None:
-        old, new = self._cues.get(event.id, set()), _cues(event)
-        self.events[event.id], self._cues[event.id] = event, new
-        for cue in old ^ new:
-            self._by_cue[cue] ^= {event.id}
+        for cue in self._cues.get(event.id, ()):
+            del self._by_cue[cue][event.id]
+        self.events[event.id], self._cues[event.id] = event, _cues(event)
+        for cue, weight in self._cues[event.id].items():
+            self._by_cue[cue][event.id] = weight
 
     def _unfile(self, event: Event) -> None:
         del self.events[event.id]
         for cue in self._cues.pop(event.id):
-            self._by_cue[cue].remove(event.id)
+            del self._by_cue[cue][event.id]
 
 
 def closing_slot(event: Event, settings: NewsSettings) -> int:
@@ -114,8 +122,8 @@ def closing_slot(event: Event, settings: NewsSettings) -> int:
     return min(event.last + settings.archive_days * PER_DAY, event.first + settings.max_days * PER_DAY)
 
 
-def _cues(event: Event) -> set[str]:
-    return {*islice(event.centroid, CUE_TERMS), *event.queries}
+def _cues(event: Event) -> Vector:
+    return dict(islice(event.centroid.items(), CUE_TERMS)) | {f"?{key}": 1.0 for key in event.queries}
 
 
 def _seniority(event: Event) -> tuple[int, str]:

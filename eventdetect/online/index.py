@@ -67,16 +67,17 @@ class Index:
         spellings = words.flatten()
         self.words: Ints = spellings.indices.to_numpy()
         self.spellings = spellings.dictionary.to_numpy(zero_copy_only=False)
-        self.folded = analyser.fold(spellings.dictionary).to_numpy(zero_copy_only=False)
+        folded = analyser.fold(spellings.dictionary).dictionary_encode()
+        self.folded = folded.dictionary.to_numpy(zero_copy_only=False)[folded.indices]
         initials = pc.utf8_slice_codeunits(spellings.dictionary, 0, 1)
         self.lower_case: Flags = pc.utf8_is_lower(initials).to_numpy(zero_copy_only=False)
 
         # Terms are numbered alphabetically, so sums and ties come out the same whatever else the index holds.
-        stems = analyser.stems(spellings.dictionary)
+        stems = analyser.stems(folded.dictionary)
         vocabulary = stems.unique().sort()
         self.vocabulary = vocabulary.to_numpy(zero_copy_only=False)
         self.numbers: dict[str, int] = {term: number for number, term in enumerate(self.vocabulary)}
-        self.terms: Ints = pc.index_in(stems, vocabulary).to_numpy()[self.words]
+        self.terms: Ints = pc.index_in(stems, vocabulary).to_numpy()[folded.indices][self.words]
         self.is_stop = np.zeros(len(vocabulary), bool)
         self.is_stop[self.known(analyser.stop_terms)] = True
         self.headlines = self._hash_headlines()

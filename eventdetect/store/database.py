@@ -104,8 +104,11 @@ def _engine(location: str | Path) -> sa.Engine:
 
 
 def _configure_sqlite(connection: Any, _: object) -> None:
+    connection.execute("PRAGMA page_size = 16384")  # Fewer and larger writes. It takes effect only in a new file.
     _wait_for(lambda: _try_sqlite(connection, "PRAGMA journal_mode = WAL"))
-    connection.executescript("PRAGMA cache_size = -65536; PRAGMA journal_size_limit = 67108864")  # 64 MiB each.
+    connection.executescript(
+        "PRAGMA cache_size = -262144; PRAGMA temp_store = MEMORY; PRAGMA journal_size_limit = 67108864"
+    )
 
 
 def _try_sqlite(connection: Any, statement: str) -> bool:
