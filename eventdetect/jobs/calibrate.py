@@ -15,7 +15,6 @@ from eventdetect.online.assignment import LiveEvents
 from eventdetect.progress import Progress, silent
 from eventdetect.slots import first_of, last_of, number, numbered
 from eventdetect.store import slots
-from eventdetect.store.tables.inputs import queries
 from eventdetect.workspace import Stream
 
 PERCENTILES = (10, 25, 50, 75, 90)
@@ -71,10 +70,10 @@ def trial(
 def _batches(stream: Stream, first: date | None, last: date | None, progress: Progress) -> Iterator[detector.Batch]:
     reader = batches.BatchReader(stream)
     with stream.database.read() as connection:
-        if not (stored := slots.extent(connection, queries, stream.name)):
+        if not (stored := slots.with_queries(connection, stream.name)):
             raise EventDetectError(f"stream {stream.name} has no queries: import or collect some first")
-        start = max(stored[0], first_of(first)) if first else stored[0]
-        end = min(stored[1], last_of(last)) if last else stored[1]
+        start = max(stored.first, first_of(first)) if first else stored.first
+        end = min(stored.last, last_of(last)) if last else stored.last
         period = range(number(start), number(end) + 1)
         for part in batches.split(period):
             progress("Detecting", part.start - period.start, len(period))

@@ -11,9 +11,9 @@ from eventdetect.jobs.collection.asking import Asker, clock_from
 from eventdetect.jobs.collection.fetching import Fetcher, Tally
 from eventdetect.progress import Progress, silent
 from eventdetect.slots import SLOT, last_ended
-from eventdetect.sources import LiveSource, SearchSource, threads
+from eventdetect.sources import LiveSource, threads
 from eventdetect.sources.credentials import Credentials, from_environment
-from eventdetect.store import collection, inputs, slots
+from eventdetect.store import click_files, collection, inputs, slots
 from eventdetect.workspace import Stream
 
 CATCH_UP = timedelta(days=3)  # Older gaps are left to `backfill`.
@@ -68,6 +68,8 @@ def pull_queries(
     """Request a slot and any that downtime skipped, and ask the sources with history for their queries."""
     clock = clock_from(now)
     _check_ended(slot, clock())
+    if _is_for_clicks_alone(stream):
+        return Collected()
     with stream.database.write(inputs.lock(stream.name)) as connection:
         known = slots.requested(connection, stream.name)
         so_far = known or slots.polled(connection, stream.name)
@@ -90,25 +92,28 @@ def pull_queries(
 def fetch_results(
     stream: Stream,
     slot: datetime,
-    source: str | None = None,
     *,
     now: datetime | None = None,
     credentials: Credentials = from_environment,
     progress: Progress = silent,
 ) -> Collected:
-    """Search one source, or all, for the slot's queries and for those that recent slots missed."""
+    """Search every source, side by side, for the slot's queries and for those that recent slots missed."""
     clock = clock_from(now)
     _check_ended(slot, clock())
     with stream.database.read() as connection:
         known = slots.requested(connection, stream.name)
     period = _period(known.first if known else slot, slot, clock())
-    tallies = Fetcher(stream, period, credentials, clock, progress, clock() + TIME_LIMIT).results(source)
+    tallies = Fetcher(stream, period, credentials, clock, progress, clock() + TIME_LIMIT).results()
     _settle(stream, period, clock())
     return _outcome(stream, slot, tallies)
 
 
-def search_sources(stream: Stream) -> list[str]:
-    return [source.name for source in work.sources_of(stream, SearchSource)]
+def _is_for_clicks_alone(stream: Stream) -> bool:
+    """Such a stream is on the schedule for its inbox, and its slots are not missing anything."""
+    if work.query_sources(stream):
+        return False
+    with stream.database.read() as connection:
+        return not slots.with_queries(connection, stream.name) and bool(click_files.by_month(connection, stream.name))
 
 
 def _check_ended(slot: datetime, now: datetime) -> None:

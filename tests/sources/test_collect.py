@@ -7,7 +7,9 @@ import pytest
 
 from eventdetect.errors import EventDetectError
 from eventdetect.jobs import collect
+from eventdetect.jobs.import_clicks import import_clicks
 from eventdetect.store import slots
+from eventdetect.workspace import Workspace
 from tests.sources.helpers import DAY, HOUR, MINUTE, SLOT, finish, import_queries, poll, rows
 from tests.sources.server import reply
 
@@ -22,8 +24,17 @@ def test_the_cursor_waits_until_every_search_source_is_done(either_database, str
     poll(stream, server)
     assert collect.pull_queries(stream, SLOT, now=SLOT).status == "collecting"
     assert ready_until(stream, SLOT) == SLOT - 3 * HOUR
-    done = [collect.fetch_results(stream, SLOT, name, now=SLOT).status for name in collect.search_sources(stream)]
-    assert done == ["collecting", "complete"] and ready_until(stream, SLOT) is None
+    assert collect.fetch_results(stream, SLOT, now=SLOT).status == "complete"
+    assert ready_until(stream, SLOT) is None
+
+
+def test_a_stream_of_clicks_alone_has_no_missing_slots(home, tmp_path):
+    stream = Workspace().stream(sources=[])
+    (tmp_path / "log.csv").write_text("user,query,time,page\n1,kettle,2024-05-01 10:00,p1\n")
+    import_clicks(stream, [tmp_path / "log.csv"])
+    collect.pull_queries(stream, SLOT, now=SLOT)
+    collect.fetch_results(stream, SLOT, now=SLOT)
+    assert rows(stream, "slots") == []
 
 
 def test_repeating_a_slot_asks_nothing_and_changes_nothing(either_database, stream_of, server):

@@ -61,15 +61,14 @@ class Fetcher:
                 jobs.append(partial(self._work_through, source.name, slots[::-1], pull))
         return threads.run_all(jobs)
 
-    def results(self, only: str | None = None) -> list[Tally]:
+    def results(self) -> list[Tally]:
         jobs = []
         for source in work.sources_of(self.stream, SearchSource):
-            if only in (None, source.name):
-                with self.stream.database.read() as connection:
-                    searches = work.unsearched(connection, self.stream, source, self.period, self.clock())
-                if searches != work.Searches():
-                    asker = Asker(self.stream, source, self.credentials, self.clock)
-                    jobs.append(partial(self._search, asker, searches))
+            with self.stream.database.read() as connection:
+                searches = work.unsearched(connection, self.stream, source, self.period, self.clock())
+            if searches != work.Searches():
+                asker = Asker(self.stream, source, self.credentials, self.clock)
+                jobs.append(partial(self._search, asker, searches))
         return threads.run_all(jobs)
 
     def _search(self, asker: Asker[SearchSource], searches: work.Searches) -> Tally:

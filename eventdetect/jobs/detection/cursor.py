@@ -17,7 +17,7 @@ from eventdetect.online.events import Event
 from eventdetect.progress import Progress
 from eventdetect.slots import SLOT, number, numbered
 from eventdetect.store import aliases, history, slots
-from eventdetect.store.tables import inputs, news
+from eventdetect.store.tables import news
 from eventdetect.store.upsert import upsert
 from eventdetect.workspace import Stream
 
@@ -42,9 +42,9 @@ class Cursor:
     def step(self, connection: sa.Connection, redo: bool, rebuild: bool) -> bool:
         """Detect a batch of new slots, or do a whole rebuild so that no reader sees half of one. False if idle."""
         name = self.stream.name
-        if not (wanted := slots.extent(connection, inputs.slots, name)):
+        if not (wanted := slots.requested(connection, name)):
             return False
-        first, ready = wanted[0], slots.ready_until(connection, name, self.now) or wanted[1]
+        first, ready = wanted.first, slots.ready_until(connection, name, self.now) or wanted.last
         stored = history.cursor(connection, name)
         reached, revision = (stored.last_slot, stored.revision) if stored else (first - SLOT, 0)
         cause = self._cause_to_start_over(stored, first, redo) if stored else None
