@@ -77,5 +77,5 @@ def _batches(stream: Stream, first: date | None, last: date | None, progress: Pr
         period = range(number(start), number(end) + 1)
         for part in batches.split(period):
             progress("Detecting", part.start - period.start, len(period))
-            if batch := reader.read(connection, part):
+            if batch := reader.read(connection, part, period[-1]):
                 yield batch

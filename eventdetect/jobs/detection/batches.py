@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -36,27 +37,42 @@ class BatchReader:
         self._analyser = text.analyser(stream.settings.language)
         self._analysed: list[pa.Table] = []
         self._unread = 0
+        self._thread = ThreadPoolExecutor(1)
+        self._started: dict[range, Future[Batch] | None] = {}
 
-    def read(self, connection: sa.Connection, slots: range) -> Batch | None:
-        """None if no query was seen in these slots."""
+    def read(self, connection: sa.Connection, slots: range, goal: int = 0) -> Batch | None:
+        """None if no query was seen in these slots. The next batch up to `goal` is indexed in another thread."""
+        coming = self._started[slots] if slots in self._started else self._start(connection, slots)
+        following = next(split(range(slots.stop, goal + 1)), None)
+        self._started = {following: self._start(connection, following)} if following else {}
+        return coming.result() if coming else None
+
+    def _start(self, connection: sa.Connection, slots: range) -> Future[Batch] | None:
         name, settings = self._stream.name, self._stream.settings
         seen = range(slots.start - settings.news.lookback_days * PER_DAY + 1, slots.stop)
-        rows = detector_inputs.queries(connection, name, seen)
-        keys = {query: text.query_key(query) for query in {query for _, query, _ in rows}}
-        pattern = settings.ignored_pattern()
-        ignored = {key for key in keys.values() if pattern and re.fullmatch(pattern, key)}
-        chart = Chart(Sighting(slot, keys[q], q, rank) for slot, q, rank in rows if keys[q] not in ignored)
+        chart = self._chart(detector_inputs.queries(connection, name, seen))
         if not any(slot in chart.by_slot for slot in slots):
             return None
         hits = defaultdict(list)
         for slot, query, document in detector_inputs.hits(connection, name, seen):
             hits[text.query_key(query)].append((slot, document))
-        return Batch(name, slots, chart, hits, self._index(connection, seen), self._analyser)
-
-    def _index(self, connection: sa.Connection, seen: range) -> Index:
-        self._analysed = [part for part in self._analysed if (pc.max(part["slot"]).as_py() or 0) >= seen.start]
-        for unread in split(range(max(self._unread, seen.start), seen.stop)):
-            documents = detector_inputs.documents(connection, self._stream.name, unread)
-            self._analysed.append(analyse(documents, self._analyser))
+        unread = split(range(max(self._unread, seen.start), seen.stop))
+        documents = [detector_inputs.documents(connection, name, part) for part in unread]
         self._unread = seen.stop
+        return self._thread.submit(
+            lambda: Batch(name, slots, chart, hits, self._index(documents, seen), self._analyser)
+        )
+
+    def _chart(self, rows: Sequence[tuple[int, str, int | None]]) -> Chart:
+        keys = {query: text.query_key(query) for query in {query for _, query, _ in rows}}
+        pattern = self._stream.settings.ignored_pattern()
+        ignored = {key for key in keys.values() if pattern and re.fullmatch(pattern, key)}
+        return Chart(
+            Sighting(slot, keys[query], query, rank) for slot, query, rank in rows if keys[query] not in ignored
+        )
+
+    def _index(self, documents: list[pa.Table], seen: range) -> Index:
+        self._analysed = [part for part in self._analysed if (pc.max(part["slot"]).as_py() or 0) >= seen.start]
+        while documents:
+            self._analysed.append(analyse(documents.pop(0), self._analyser))
         return Index(pa.concat_tables(self._analysed), self._analyser, self._stream.settings.own_domains)

@@ -51,7 +51,7 @@ class Cursor:
         if not rebuild and (cause or history.stale_from(connection, name)):
             return False
         changed = history.take_changes(connection, name)
-        if revision != self._revision:  # Another process has been here, so what the reader remembers may be outdated.
+        if changed or revision != self._revision:  # What the reader holds may be outdated.
             self._reader = batches.BatchReader(self.stream)
 
         if cause:
@@ -105,7 +105,7 @@ class Cursor:
 
     def _detect(self, connection: sa.Connection, slots: range, live: LiveEvents, goal: int) -> None:
         self.progress("Detecting", self.done.slots, self.done.slots + goal - slots.start + 1)
-        batch = self._reader.read(connection, slots)
+        batch = self._reader.read(connection, slots, goal)
         verdicts = list(detector.detect(batch, live)) if batch else []
         live.archive(slots[-1])
         results.write_profiles(connection, self.stream, verdicts)
