@@ -98,7 +98,7 @@ class Parts:
         shutil.copytree(home, common := self.folder / "common")
         (common / "word.csv").write_text("observed_at,query\n2023-08-17T01:00Z,the\n2023-08-17T01:00Z,new\n")
         eventdetect(common, "import", "queries", common / "word.csv")
-        print(f"A slot whose queries are 'the' and 'new': {eventdetect(common, 'backfill')}")
+        print(f"A slot whose queries are 'the' and 'new': {eventdetect(common, 'backfill', '--from', '2023-08-17')}")
 
     def postgres(self) -> None:
         from deploy.postgres import Postgres

@@ -18,6 +18,11 @@ def ranges(starts: Ints, lengths: Ints) -> Ints:
     return np.arange(ends[-1] if len(ends) else 0) + (starts - ends + lengths).repeat(lengths)  # type: ignore[no-any-return]
 
 
+def common(few: Ints, many: Ints) -> Ints:
+    """Those of the few that are among the many, which must be sorted. The cost hardly grows with the many."""
+    return few[many.take(np.searchsorted(many, few), mode="clip") == few] if len(many) else many
+
+
 class Groups:
     """Items that each belong to one of `count` groups. An empty group's figures are 0."""
 
@@ -28,8 +33,8 @@ class Groups:
     def sum(self, values: NDArray[Any]) -> Floats:
         return np.bincount(self.of, values, self.count).astype(float, copy=False)
 
-    def count_where(self, flags: Flags) -> list[int]:
-        return np.bincount(self.of[flags], minlength=self.count).tolist()  # type: ignore[no-any-return]
+    def count_where(self, flags: Flags) -> Ints:
+        return np.bincount(self.of[flags], minlength=self.count)
 
     def slices(self) -> Iterator[slice]:
         """Where each group lies, if the items are in order of group."""

@@ -1,5 +1,6 @@
 """From a slot's arrays to one record for each sighting: its measures and, if it passes, an event of its own."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from math import log2
 
@@ -9,10 +10,10 @@ from eventdetect.ids import event_id
 from eventdetect.online import identification, measures
 from eventdetect.online.chart import Sighting
 from eventdetect.online.events import CENTROID_TERMS, Document, Event, Interest, Member, unit
+from eventdetect.online.identification import Judgement
 from eventdetect.online.profiles import Profiles
 from eventdetect.settings.news import NewsSettings
 
-CORE_MIN = 0.5  # The relevance from which a document counts as part of the core.
 JOIN_MIN = 0.05  # A profile that is too doubtful to found an event may still join one, down to this confidence.
 UNRANKED = 10
 
@@ -52,48 +53,44 @@ class Candidate:
 
 
 def candidates(stream: str, profiles: Profiles, settings: NewsSettings) -> list[Candidate]:
-    index, rows, matches, slot = profiles.index, profiles.rows, profiles.matches, profiles.slot
     judged = identification.judge(profiles, settings)
-    found = list(
-        map(
-            Candidate,
-            profiles.sightings,
-            matches.sizes.tolist(),
-            matches.count_where(index.is_own[profiles.match_documents]),
-            profiles.usual.tolist(),
-            rows.count_where(judged.relevance >= CORE_MIN),
-            judged.cohesiveness.tolist(),
-            measures.time_span(profiles).tolist(),
-            judged.confidence,
-            judged.burst,
-        )
+    columns = (
+        profiles.sightings,
+        profiles.matches.sizes.tolist(),
+        profiles.matches.count_where(profiles.index.is_own[profiles.match_documents]).tolist(),
+        profiles.usual.tolist(),
+        judged.core.tolist(),
+        judged.cohesiveness.tolist(),
+        measures.time_span(profiles).tolist(),
+        judged.confidence,
+        judged.burst,
     )
+    found = list(map(Candidate, *columns))
+    for number, event in _as_events(stream, profiles, judged, [candidate.may_join(settings) for candidate in found]):
+        found[number].profile = event
+    return found
+
+
+def _as_events(stream: str, profiles: Profiles, judged: Judgement, wanted: list[bool]) -> Iterator[tuple[int, Event]]:
+    """Each wanted profile that has any terms, by its number."""
+    index, slot, matched = profiles.index, profiles.slot, profiles.match_documents
     centroids, spellings = profiles.centroids(judged.weights), profiles.cell_spellings()
-    hours = rows.mean(index.hours[profiles.documents], judged.weights).tolist()
+    hours = profiles.rows.mean(index.hours[profiles.documents], judged.weights).tolist()
     weights = [1 / log2(1 + max(UNRANKED if seen.rank is None else seen.rank, 1)) for seen in profiles.sightings]
-    fit = judged.relevance * (profiles.vectors @ centroids) * np.array(weights)[rows.of]
+    fit = judged.relevance * (profiles.vectors @ centroids) * np.array(weights)[profiles.rows.of]
     fit = fit[profiles.row_of_match]
-    ids = index.ids[profiles.match_documents].tolist()
-    documents = list(
-        map(
-            Document,
-            index.headlines[profiles.match_documents].tolist(),
-            index.hours[profiles.match_documents].tolist(),
-            judged.relevance[profiles.row_of_match].tolist(),
-            fit.tolist(),
-        )
-    )
-    for number, (candidate, cells, held) in enumerate(
-        zip(found, profiles.cells.slices(), matches.slices(), strict=True)
-    ):
-        if cells.start == cells.stop or not candidate.may_join(settings):
+    columns = index.headlines[matched], index.hours[matched], judged.relevance[profiles.row_of_match], fit
+    ids, documents = index.ids[matched].tolist(), list(map(Document, *(column.tolist() for column in columns)))
+
+    for number, (cells, held) in enumerate(zip(profiles.cells.slices(), profiles.matches.slices(), strict=True)):
+        if not wanted[number] or cells.start == cells.stop:
             continue
-        sighting, query, weight = candidate.sighting, profiles.queries[number], weights[number]
+        sighting, query, weight = profiles.sightings[number], profiles.queries[number], weights[number]
         heaviest = cells.start + np.argsort(-centroids[cells], kind="stable")[:CENTROID_TERMS]
         terms = index.vocabulary[profiles.terms[heaviest]].tolist()
         centroid = dict(zip(terms, centroids[heaviest].tolist(), strict=True))
         direction, best = unit(centroid), held.start + int(fit[held].argmax())
-        candidate.profile = Event(
+        event = Event(
             id=event_id(stream, str(slot), sighting.key),
             first=slot,
             last=slot,
@@ -104,8 +101,8 @@ def candidates(stream: str, profiles: Profiles, settings: NewsSettings) -> list[
             spellings=dict(zip(terms, index.spellings[spellings[heaviest]].tolist(), strict=True)),
             queries={sighting.key: Interest(sighting.query, query.terms, query.is_contest, slot, slot, 1, weight)},
             documents=dict(zip(ids[held], documents[held], strict=True)),
-            titles={ids[best]: index.title_terms(profiles.match_documents[best])},
+            titles={ids[best]: index.title_terms(matched[best])},
             timeline={slot: weight},
-            confidence=candidate.confidence or 1.0,
+            confidence=judged.confidence[number] or 1.0,
         )
-    return found
+        yield number, event

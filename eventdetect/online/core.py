@@ -2,8 +2,17 @@
 
 import numpy as np
 
-from eventdetect.online.arrays import Floats, ratio
+from eventdetect.online.arrays import Flags, Floats, ratio
 from eventdetect.online.profiles import Profiles, by_row
+
+FEW_HITS, RESEMBLANCE_MIN = 5, 0.06  # A source that gives only a few hits has chosen them.
+
+
+def strays(profiles: Profiles) -> Flags:
+    """Hits that neither show the query nor resemble those that do: a search of full text finds passing mentions."""
+    resemblance = profiles.mean_cosine(np.where(profiles.is_shown, 1, 0.01))
+    is_stray = ~profiles.is_shown & (profiles.rows.sizes[profiles.rows.of] > FEW_HITS) & (resemblance < RESEMBLANCE_MIN)
+    return is_stray[profiles.row_of_match]
 
 
 def features(profiles: Profiles) -> dict[str, Floats]:

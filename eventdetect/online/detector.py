@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from eventdetect.online import core
 from eventdetect.online.assignment import Assignment, LiveEvents
 from eventdetect.online.candidates import Candidate, candidates
 from eventdetect.online.chart import Chart
 from eventdetect.online.index import Index
 from eventdetect.online.matching import Hits, match
 from eventdetect.online.profiles import Profiles
+from eventdetect.online.selection import select
 from eventdetect.settings.news import NewsSettings
 from eventdetect.text import Analyser
 
@@ -37,7 +39,12 @@ def build_profiles(batch: Batch, settings: NewsSettings) -> Iterator[Profiles]:
     slots = [slot for slot in batch.slots if slot in batch.chart.by_slot]
     keys = {sighting.key for slot in slots for sighting in batch.chart.by_slot[slot]}
     queries = match(keys, batch.hits, batch.index, batch.analyser)
-    return (Profiles(slot, batch.chart, queries, batch.index, settings) for slot in slots)
+    for slot in slots:
+        chosen = select(slot, batch.chart, queries, batch.index, settings)
+        profiles = Profiles(chosen, batch.index, count_copies_once=settings.learned)
+        if settings.learned and (strays := core.strays(profiles)).any():
+            profiles = Profiles(chosen.only(~strays), batch.index, count_copies_once=True)
+        yield profiles
 
 
 def assign(slot: int, found: list[Candidate], live: LiveEvents) -> Iterator[Verdict]:

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from eventdetect.online import core, judges, measures
-from eventdetect.online.arrays import Floats, Groups
+from eventdetect.online.arrays import Floats, Groups, Ints
 from eventdetect.online.profiles import Profiles
 from eventdetect.settings.news import NewsSettings
 
+CORE_MIN = 0.5  # The relevance from which a document counts as part of the core.
+PAIR_MIN = 0.05  # Two documents that are less alike than this share words by chance, and tell no one story.
 CHANCE_BURST = 1.4
 
 
@@ -19,6 +21,7 @@ class Judgement:
 
     relevance: Floats  # Of each row: the chance that it tells the story.
     weights: Floats  # Of each row in its centroid.
+    core: Ints  # How many rows tell it.
     cohesiveness: Floats
     confidence: Sequence[float | None]  # The chance that there is a story.
     burst: Sequence[float | None]  # Asked only of a query that has outlasted the news that first raised it.
@@ -27,15 +30,18 @@ class Judgement:
 def judge(profiles: Profiles, settings: NewsSettings) -> Judgement:
     if not settings.learned:
         alike, unjudged = np.ones(len(profiles.documents)), [None] * profiles.rows.count
-        return Judgement(alike, alike, measures.cohesiveness(profiles), unjudged, unjudged)
+        return Judgement(alike, alike, profiles.rows.sizes, measures.cohesiveness(profiles), unjudged, unjudged)
     rows = core.features(profiles)
     relevance = judges.chances("core", rows)
     confidence = judges.chances("filter", features(profiles, rows, relevance)) * (profiles.rows.sizes > 0)
+    size = profiles.rows.count_where(relevance >= CORE_MIN)
+    cohesiveness = measures.corrected_cohesiveness(profiles, relevance)
     lasting = profiles.trending_hours > settings.t_max_hours
     return Judgement(
         relevance,
         relevance * np.exp(-profiles.days_old),
-        measures.corrected_cohesiveness(profiles, relevance),
+        np.where((size == 2) & (cohesiveness < PAIR_MIN), 1, size),
+        cohesiveness,
         confidence.tolist(),
         np.where(lasting, _burst(profiles, relevance), np.array(None)).tolist(),
     )

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from scipy.sparse import csr_array
 from xxhash import xxh3_64_intdigest
 
-from eventdetect.online.arrays import Flags, Floats, Ints, ranges
+from eventdetect.online.arrays import Flags, Floats, Ints, common, ranges
 from eventdetect.text import Analyser
 
 MAX_WORDS = 120  # Some feeds put the whole article in the snippet. Its opening says what it is about.
@@ -126,7 +126,7 @@ class Index:
         """The documents in which one term comes right before the other."""
         if first not in self.numbers or second not in self.numbers:
             return _NOTHING
-        both = np.intersect1d(self.holding(first), self.holding(second), assume_unique=True)
+        both = common(*sorted((self.holding(first), self.holding(second)), key=len))
         if not len(both):
             return both
         lengths = self.offsets[both + 1] - self.offsets[both] - 1

@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 import pyarrow as pa
 
-from eventdetect.online.arrays import Flags, Ints
+from eventdetect.online.arrays import Flags, Ints, common
 from eventdetect.online.index import Index
 from eventdetect.text import UNSPACED, Analyser
 
@@ -54,7 +54,7 @@ def match(keys: Collection[str], hits: Hits, index: Index, analyser: Analyser) -
         required = _required(query, is_stop)
         postings = [holding(word, query) for word in required]
         postings += [index.holding_pair(stems[a], stems[b]) for a, b in _name_pairs(query, is_stop)]
-        local = reduce(_common, sorted(postings, key=len) or [index.holding("")])
+        local = reduce(common, sorted(postings, key=len) or [index.holding("")])
         found = ((slot, rows[document]) for slot, document in hits.get(key, ()) if document in rows)
         returned = [(slot, row) for slot, row in found if index.slots[row] <= slot]
         queries[key] = Query(
@@ -95,11 +95,6 @@ def _splits(word: str) -> list[tuple[str, str]]:
 def _spellings(query: list[str]) -> list[str]:
     parts = (part for word in query for split in _splits(word) for part in split)
     return [*query, *(a + b for a, b in pairwise(query)), *parts]
-
-
-def _common(few: Ints, many: Ints) -> Ints:
-    """The intersection of sorted arrays, at a cost that a very common word does not raise."""
-    return few[many.take(np.searchsorted(many, few), mode="clip") == few] if len(few) else few
 
 
 def _newest_first(local: Ints, returned: list[tuple[int, int]], index: Index) -> tuple[Ints, Ints, Flags]:

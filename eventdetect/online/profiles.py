@@ -1,20 +1,14 @@
-"""Temporal query profiles (definition 1): the newest documents that match each query of a slot, as vectors."""
-
-from collections.abc import Mapping
-from math import ceil
+"""Temporal query profiles as vectors."""
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from eventdetect.online.arrays import Flags, Floats, Groups, Ints, ranges, ratio
-from eventdetect.online.chart import Chart
+from eventdetect.online.arrays import Flags, Floats, Groups, Ints, common, ranges, ratio
 from eventdetect.online.index import Index
-from eventdetect.online.matching import Query
-from eventdetect.settings.news import NewsSettings
-from eventdetect.slots import HOURS, PER_DAY
+from eventdetect.online.selection import Selection
+from eventdetect.slots import HOURS
 
 TITLE_WEIGHT = NAME_WEIGHT = 1.5
-FEW_HITS, RESEMBLANCE_MIN = 5, 0.06  # A source that gives only a few hits has chosen them.
 
 
 class Profiles:
@@ -24,54 +18,24 @@ class Profiles:
     `cells` groups terms by profile. `vectors` is rows by cells, so it is block-diagonal: a block for each profile.
     """
 
-    def __init__(
-        self, slot: int, chart: Chart, queries: Mapping[str, Query], index: Index, settings: NewsSettings
-    ) -> None:
-        lookback = settings.lookback_days * PER_DAY
-        index.move_to(slot, lookback, recent=ceil(settings.t_max_hours / HOURS))
-        self.slot, self.index, self.sightings = slot, index, chart.by_slot[slot]
-        self.queries = [queries[sighting.key] for sighting in self.sightings]
-        self.trending_hours = np.array([chart.trending_hours(sighting, lookback) for sighting in self.sightings])
+    def __init__(self, chosen: Selection, index: Index, count_copies_once: bool) -> None:
+        self.slot, self.index, count = chosen.slot, index, len(chosen.queries)
+        self.sightings, self.queries, self.trending_hours = chosen.sightings, chosen.queries, chosen.trending_hours
+        self.matches, self.match_documents = Groups(chosen.profile, count), chosen.documents
+        self.usual = chosen.usual
+        self.query_bursts = (np.maximum(chosen.recent, self.matches.sizes) + 0.5) / (chosen.usual + 0.5)
 
-        # Every document that ever matches these queries, of which this slot may see some.
-        count = len(self.queries)
-        self._profile = np.arange(count).repeat([len(query.documents) for query in self.queries])
-        self._documents = np.concatenate([query.documents for query in self.queries])
-        self._is_shown = np.concatenate([query.is_shown for query in self.queries])
-        since = np.concatenate([query.since for query in self.queries])
-        visible = (since <= slot) & (self._documents >= index.visible.start)
-        fresh = index.hours[self._documents] >= slot * HOURS - settings.t_max_hours
-
-        recent, earlier = (
-            np.bincount(self._profile[visible & self._is_shown & when], minlength=count) for when in (fresh, ~fresh)
-        )
-        chosen = np.flatnonzero(visible & fresh if settings.learned else visible)
-        place = np.arange(len(chosen)) - np.searchsorted(self._profile[chosen], self._profile[chosen])
-        chosen = chosen[place < settings.profile_size]
-        self._build(chosen, settings)
-        if settings.learned and (strays := self._strays()).any():
-            self._build(chosen[~strays[self.row_of_match]], settings)
-        self.usual = index.usual(earlier)
-        self.query_bursts = (np.maximum(recent, self.matches.sizes) + 0.5) / (self.usual + 0.5)
-
-    def _build(self, chosen: Ints, settings: NewsSettings) -> None:
-        index, count = self.index, len(self.queries)
-        self.matches, self.match_documents = Groups(self._profile[chosen], count), self._documents[chosen]
-        headlines = (index.headlines if settings.learned else index.ids)[self.match_documents]
-        keys = self.matches.of * len(chosen) + np.unique(headlines, return_inverse=True)[1]
+        headlines = (index.headlines if count_copies_once else index.ids)[chosen.documents]
+        keys = chosen.profile * len(headlines) + np.unique(headlines, return_inverse=True)[1]
         _, firsts, self.row_of_match = np.unique(keys, return_index=True, return_inverse=True)
-        self.rows, self.documents = Groups(self.matches.of[firsts], count), self.match_documents[firsts]
-        self.is_shown: Flags = self._is_shown[chosen[firsts]]
+        self.rows, self.documents = Groups(chosen.profile[firsts], count), chosen.documents[firsts]
+        self.is_shown: Flags = chosen.is_shown[firsts]
         self.days_old: Floats = (self.slot * HOURS - index.hours[self.documents]) / 24
+
         self._gather_words()
         self.term_bursts = index.burst(self.terms)
         self.vectors = self._weigh_terms()
         self.cosines = self._compare_rows()
-
-    def _strays(self) -> Flags:
-        """Hits that neither show the query nor resemble those that do: a search of full text finds passing mentions."""
-        resemblance = self.mean_cosine(np.where(self.is_shown, 1, 0.01))
-        return ~self.is_shown & (self.rows.sizes[self.rows.of] > FEW_HITS) & (resemblance < RESEMBLANCE_MIN)
 
     def _gather_words(self) -> None:
         index, width = self.index, len(self.index.vocabulary)
@@ -87,10 +51,8 @@ class Profiles:
         cells, self.cell_of_word = np.unique(self.rows.of[row] * width + index.terms[places], return_inverse=True)
         self.cells, self.terms = Groups(cells // width, len(self.queries)), cells % width
         asked = np.concatenate([n * width + query.own_terms for n, query in enumerate(self.queries)])
-        self.is_asked = np.zeros(len(cells) + 1, bool)  # The cells of each query's own words.
-        found = np.searchsorted(cells, asked)
-        self.is_asked[found[np.append(cells, -1)[found] == asked]] = True
-        self.is_asked = self.is_asked[:-1]
+        self.is_asked = np.zeros(len(cells), bool)  # The cells of each query's own words.
+        self.is_asked[np.searchsorted(cells, common(asked, cells))] = True
 
     def _weigh_terms(self) -> csr_array:
         offsets = np.concatenate([[0], self.words.sizes.cumsum()])
