@@ -1,19 +1,13 @@
-"""ECO's quality on the real click logs, and its speed on generated ones.
+"""ECO's quality on the real click logs, and the timings that `benchmarks.speed` makes on generated ones.
 
 python -m benchmarks.clicks quality
 python -m benchmarks.clicks sweep min_evidence 11 12 13 14
-python -m benchmarks.clicks speed [--rows 20000000]
-python -m benchmarks.clicks months [--rows 12000000]
 """
 
 import argparse
 import json
-import os
 import runpy
-import subprocess
-import sys
 import tempfile
-import time
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,12 +18,13 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from benchmarks import clicks_log
+from benchmarks.news_data import SHARED
+from benchmarks.processes import Cost, eventdetect, python
 from eventdetect.jobs import eco
 from eventdetect.jobs.import_clicks import import_clicks
 from eventdetect.settings.files import ReadOptions
 from eventdetect.workspace import Workspace
 
-SHARED = Path(__file__).parents[2] / "shared"
 LOGS = {"aol": ("aol.tsv.gz", {}), "bestbuy": ("bestbuy.csv.gz", {"page": "sku", "time": "query_time"})}
 COUNT_USERS = """
 import duckdb, sys
@@ -39,26 +34,12 @@ duckdb.execute('''SELECT count(*), max(users) FROM (SELECT count(DISTINCT AnonID
 
 
 @dataclass(frozen=True)
-class Cost:
-    seconds: float
-    gib: float
-
-
-@dataclass(frozen=True)
 class Speed:
     duckdb: Cost
     importing: Cost
     eco: Cost
     found: float  # The share of planted events.
     others: int  # Events that were not planted.
-
-    @property
-    def seconds(self) -> float:
-        return self.importing.seconds + self.eco.seconds
-
-    @property
-    def gib(self) -> float:
-        return max(self.importing.gib, self.eco.gib)
 
 
 def real_log(shared: Path, name: str, folder: Path) -> Workspace:
@@ -97,10 +78,10 @@ def speed(folder: Path, rows: int = 20_000_000, rival: bool = True) -> Speed:
     """Import and ECO, each as a fresh process, beside DuckDB counting distinct users per query, page and day."""
     log, home = folder / f"{rows}.tsv", folder / f"home-{rows}"
     planted = _generate(log, rows, 92)
-    duckdb = _measure(home, "-c", COUNT_USERS, log) if rival else Cost(np.nan, np.nan)
-    costs = _eventdetect(home, "import", "clicks", log), _eventdetect(home, "eco")
+    duckdb = python(home, "-c", COUNT_USERS, log) if rival else Cost(np.nan, np.nan)
+    costs = eventdetect(home, "import", "clicks", log), eventdetect(home, "eco")
     log.unlink()
-    _eventdetect(home, "export", "clicks")
+    eventdetect(home, "export", "clicks")
     events = list(map(json.loads, (home / "output").read_text(encoding="utf-8").splitlines()))
     others = sum(not any(one.is_found_by(event) for one in planted) for event in events)
     return Speed(duckdb, *costs, clicks_log.found_share(planted, events), others)
@@ -110,10 +91,10 @@ def fourth_and_twelfth_month(folder: Path, rows: int = 12_000_000) -> tuple[Cost
     """A year's log, run month by month as the DAG runs it."""
     log, home = folder / "year.tsv", folder / "home-year"
     _generate(log, rows, 365)
-    _eventdetect(home, "import", "clicks", log)
+    eventdetect(home, "import", "clicks", log)
     log.unlink()
     months = eco.logged_months(_workspace(home).stream())
-    costs = [_eventdetect(home, "eco", "--month", f"{month:%Y-%m}") for month in months]
+    costs = [eventdetect(home, "eco", "--month", f"{month:%Y-%m}") for month in months]
     return costs[3], costs[11]
 
 
@@ -126,45 +107,16 @@ def _generate(log: Path, rows: int, days: int) -> list[clicks_log.Planted]:
         return pool.submit(clicks_log.write, log, rows, days).result()
 
 
-def _eventdetect(home: Path, *arguments) -> Cost:
-    return _measure(home, "-m", "eventdetect", *arguments)
-
-
-def _measure(home: Path, *arguments) -> Cost:
-    home.mkdir(exist_ok=True)
-    environment = os.environ | {"EVENTDETECT_HOME": str(home), "EVENTDETECT_DB": ""}
-    with (home / "output").open("w") as output:
-        start = time.perf_counter()
-        child = subprocess.Popen([sys.executable, *map(str, arguments)], env=environment, stdout=output)
-        _, child.returncode, usage = os.wait4(child.pid, 0)
-    if child.returncode:
-        raise SystemExit(f"failed: {arguments}")
-    return Cost(time.perf_counter() - start, usage.ru_maxrss / 2**20)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("what", choices=["quality", "sweep", "speed", "months"])
+    parser.add_argument("what", choices=["quality", "sweep"])
     parser.add_argument("sweep", nargs="*", help="a setting and its values")
-    parser.add_argument("--rows", type=int)
     arguments = parser.parse_args()
+    if not SHARED.is_dir():
+        raise SystemExit("skipped: needs the real data in ../shared")
     with tempfile.TemporaryDirectory() as scratch:
-        folder, size = Path(scratch), {"rows": arguments.rows} if arguments.rows else {}
-        if arguments.what == "speed":
-            run = speed(folder, **size)
-            print(
-                f"DuckDB {run.duckdb.seconds:.1f} s; import {run.importing.seconds:.1f} s; ECO {run.eco.seconds:.1f} s"
-            )
-            print(f"{run.seconds / run.duckdb.seconds:.1f}x DuckDB, {run.gib:.1f} GiB")
-            print(f"found {run.found:.0%} of the planted events, and {run.others} others")
-        elif arguments.what == "months":
-            fourth, twelfth = (cost.seconds for cost in fourth_and_twelfth_month(folder, **size))
-            print(f"fourth month {fourth:.1f} s; twelfth {twelfth:.1f} s; {twelfth / fourth:.2f}x")
-        elif not SHARED.is_dir():
-            raise SystemExit("skipped: needs the real data in ../shared")
-        else:
-            for name in LOGS:
-                _report(name, real_log(SHARED, name, folder), folder, *arguments.sweep)
+        for name in LOGS:
+            _report(name, real_log(SHARED, name, Path(scratch)), Path(scratch), *arguments.sweep)
 
 
 def _report(name: str, workspace: Workspace, folder: Path, setting: str = "", *values: str) -> None:

@@ -122,6 +122,7 @@ class Parts:
     def clicks(self) -> None:
         run = self.twenty_million
         compare("20 million clicks, import and ECO", run.importing + run.eco, "DuckDB", run.duckdb)
+        print(f"  {sum(path.stat().st_size for path in self.folder.rglob('*.parquet')) / 1e6:.0f} MB of Parquet")
         print(f"  import {run.importing}; ECO {run.eco}; found {run.found:.0%} of the planted, and {run.others} others")
 
     def hundred_million(self) -> None:
