@@ -29,10 +29,10 @@ from eventdetect.online import core, detector, identification, judges, similarit
 from eventdetect.online.assignment import LiveEvents
 from eventdetect.online.candidates import candidates
 from eventdetect.online.description import describe
+from eventdetect.queries import query_key
 from eventdetect.slots import PER_DAY, number, numbered
 from eventdetect.store import detector_inputs
 from eventdetect.store.tables.inputs import documents
-from eventdetect.text import query_key
 from eventdetect.workspace import Workspace
 
 WARM_UP = 3 * PER_DAY

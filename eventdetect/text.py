@@ -1,7 +1,7 @@
 """The one analyser of text: words, stems and stop words. It works on whole columns, which is what makes it fast."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cache
 
 import numpy as np
@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 import Stemmer
 from bm25s import stopwords
 
+from eventdetect.arrays import change_non_ascii
 from eventdetect.settings.languages import LANGUAGES
 
 # Scripts in which spaces do not set words apart: Thai, kana, Han and Hangul.
@@ -21,11 +22,6 @@ _ACCENTS = r"[\x{0300}-\x{036f}\x{0591}-\x{05c7}\x{064b}-\x{065f}\x{093c}]"
 _LETTERS = {"ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "đ": "d", "ł": "l", "ı": "i", "ς": "σ"}
 # What to drop at an apostrophe. "Patrick's" is "Patrick" and "O'Brien" is "OBrien", but "Türkiye'de" is "Türkiye".
 _APOSTROPHES = {"en": r"['’][sS]\b|['’]", "tr": r"['’]\pL+"} | dict.fromkeys(("ca", "fr", "it"), r"\pL{1,6}['’]")
-
-
-def query_key(query: str) -> str:
-    """The spelling under which two sightings are the same query."""
-    return " ".join(query.casefold().split())
 
 
 class Analyser:
@@ -55,7 +51,7 @@ class Analyser:
     @staticmethod
     def fold(words: pa.Array) -> pa.Array:
         """Each word in lower case and without accents."""
-        return _where_not_ascii(pc.utf8_lower(words), _drop_accents)
+        return change_non_ascii(pc.utf8_lower(words), _drop_accents)
 
     def stems(self, words: pa.Array) -> pa.Array:
         """The term of each word."""
@@ -70,19 +66,14 @@ def analyser(language: str) -> Analyser:
 
 def _split(tokens: pa.Array, apostrophes: str) -> pa.ListArray:
     """Split tokens at punctuation. "U.S." is "US", and the mark that makes a symbol an emoji is no letter."""
-    tokens = _where_not_ascii(tokens, lambda wide: pc.utf8_normalize(wide, "NFKC"))
+    tokens = change_non_ascii(tokens, lambda wide: pc.utf8_normalize(wide, "NFKC"))
     tokens = pc.replace_substring_regex(tokens, apostrophes + r"|[\x{fe00}-\x{fe0f}\x{20e3}]|\b(\pL)\.", r"\1")
     spaced = pc.replace_substring_regex(tokens, r"[^\pL\pN\pM]+", " ")
-    spaced = _where_not_ascii(spaced, lambda wide: pa.array(map(_pair_up, wide.to_pylist()), pa.string()))
+    spaced = change_non_ascii(spaced, lambda wide: pa.array(map(_pair_up, wide.to_pylist()), pa.string()))
     words = pc.ascii_split_whitespace(spaced)
     kept = pc.not_equal(words.values, "")
     offsets = np.concatenate([[0], np.cumsum(kept.to_numpy(zero_copy_only=False))])[words.offsets.to_numpy()]
     return pa.ListArray.from_arrays(pa.array(offsets, pa.int32()), words.values.filter(kept).dictionary_encode())
-
-
-def _where_not_ascii(strings: pa.Array, change: Callable[[pa.Array], pa.Array]) -> pa.Array:
-    wide = pc.invert(pc.string_is_ascii(strings))
-    return pc.replace_with_mask(strings, wide, change(strings.filter(wide)))
 
 
 def _drop_accents(words: pa.Array) -> pa.Array:

@@ -35,21 +35,6 @@ def incidence(rows: Array, columns: Array, shape: tuple[int, int]) -> csr_array:
     return csr_array((np.ones(len(rows), bool), (rows, columns)), shape=shape)
 
 
-def ranges(starts: Array, stops: Array) -> Array:
-    """The numbers from each start up to its stop, one range after the other."""
-    lengths = stops - starts
-    numbers = np.arange(lengths.sum())
-    numbers += np.repeat(stops - np.cumsum(lengths), lengths)
-    return numbers
-
-
-def ratio(top: Array, bottom: Array) -> Array:
-    """A quotient that is 0 where there is nothing to divide by."""
-    quotient = np.zeros(np.broadcast(top, bottom).shape)
-    np.divide(top, bottom, out=quotient, where=bottom > 0)
-    return quotient
-
-
 def count_users(rows: Array, columns: Array, users: Array, shape: tuple[int, int]) -> csr_array:
     """A matrix of how many distinct users each (row, column) has."""
     order = np.lexsort((users, columns, rows))

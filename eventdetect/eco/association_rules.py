@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from eventdetect.eco.arrays import Array, count_users, incidence, ranges, users_of
+from eventdetect.arrays import ranges
+from eventdetect.eco.arrays import Array, count_users, incidence, users_of
 
 
 def rules(queries: Array, actions: Array, count: int, support: int, confidence: float) -> tuple[Array, Array, Array]:
@@ -17,7 +18,7 @@ def rules(queries: Array, actions: Array, count: int, support: int, confidence: 
     # Pair each query of a session with those after it. A session holds few, since robots are gone.
     stops = np.searchsorted(asked.row, asked.row, side="right")
     starts = np.arange(asked.nnz) + 1
-    one, other = np.repeat(starts - 1, stops - starts), ranges(starts, stops)
+    one, other = np.repeat(starts - 1, stops - starts), ranges(starts, stops - starts)
     together = count_users(asked.col[one], asked.col[other], user[asked.row[one]], (count, count)).tocoo()
     users = users_of(queries, actions["user"], count)
     confidences = together.data / np.minimum(users[together.row], users[together.col])

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import xlogy
 
-from eventdetect.eco.arrays import Array, changes, ratio
+from eventdetect.arrays import ratio
+from eventdetect.eco.arrays import Array, changes
 
 LONGEST_CORE_DAYS = 31
 PAUSE_DAYS = 2  # A burst goes on through a lull this short.

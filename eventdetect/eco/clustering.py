@@ -4,7 +4,8 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 from scipy.sparse.csgraph import connected_components
 
-from eventdetect.eco.arrays import Array, changes, incidence, ratio
+from eventdetect.arrays import ratio
+from eventdetect.eco.arrays import Array, changes, incidence
 from eventdetect.settings.clicks import ClickSettings
 
 SMOOTHING_DAYS = 2.0

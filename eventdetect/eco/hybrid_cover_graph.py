@@ -6,8 +6,9 @@ import numpy as np
 import pyarrow as pa
 from scipy.sparse import csr_array, hstack, triu
 
+from eventdetect.arrays import ratio
 from eventdetect.eco import association_rules, bipartite_graph, pruning, similarity
-from eventdetect.eco.arrays import Array, incidence, ratio
+from eventdetect.eco.arrays import Array, incidence
 from eventdetect.eco.phrases import keywords
 from eventdetect.settings.stream import StreamSettings
 

@@ -11,8 +11,9 @@ from xxhash import xxh3_64_intdigest
 
 from eventdetect.eco.arrays import Array, changes, runs
 from eventdetect.errors import EventDetectError
+from eventdetect.queries import query_key
 from eventdetect.settings.stream import StreamSettings
-from eventdetect.text import UNSPACED, analyser, query_key
+from eventdetect.text import UNSPACED, analyser
 
 QUERY_BITS = 25
 MOST_QUERIES = 1 << QUERY_BITS  # Distinct ones, in a month.

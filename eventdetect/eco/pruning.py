@@ -3,7 +3,8 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from eventdetect.eco.arrays import Array, count_users, ratio
+from eventdetect.arrays import ratio
+from eventdetect.eco.arrays import Array, count_users
 
 SWARM_LIFT = 4.0
 SWARM_SEARCHES = 50

@@ -3,7 +3,8 @@
 import numpy as np
 from scipy.sparse.csgraph import connected_components, shortest_path
 
-from eventdetect.eco.arrays import Array, groups, ratio, users_of
+from eventdetect.arrays import ratio
+from eventdetect.eco.arrays import Array, groups, users_of
 from eventdetect.eco.events import Page, Query
 from eventdetect.eco.labels import Shown
 from eventdetect.eco.sessions import Sessions

@@ -7,7 +7,8 @@ import duckdb
 import numpy as np
 import pyarrow as pa
 
-from eventdetect.eco.arrays import Array, encode, ranges
+from eventdetect.arrays import ranges
+from eventdetect.eco.arrays import Array, encode
 from eventdetect.eco.window import Window
 
 ACTION = np.dtype(
@@ -50,7 +51,7 @@ class Sessions:
     def of(self, searches: Array) -> tuple[Array, Array]:
         """The actions of some searches, and for each action the place of its search among them."""
         starts, stops = (np.searchsorted(self._searches, searches["id"], side) for side in ("left", "right"))
-        return self.actions[ranges(starts, stops)], np.repeat(np.arange(len(searches)), stops - starts)
+        return self.actions[ranges(starts, stops - starts)], np.repeat(np.arange(len(searches)), stops - starts)
 
     @cached_property
     def _searches(self) -> Array:

@@ -8,7 +8,8 @@ from rapidfuzz.distance import OSA, Levenshtein
 from rapidfuzz.process import cpdist
 from scipy.sparse import csr_array
 
-from eventdetect.eco.arrays import Array, incidence, ratio
+from eventdetect.arrays import ratio
+from eventdetect.eco.arrays import Array, incidence
 from eventdetect.eco.phrases import Keywords
 
 MISSPELLING_LETTERS = 5  # In a shorter word, one letter makes another word.

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import kl_div
 
-from eventdetect.eco.arrays import Array, ratio, users_of
+from eventdetect.arrays import ratio
+from eventdetect.eco.arrays import Array, users_of
 from eventdetect.eco.bursts import Burst
 from eventdetect.eco.phrases import keywords
 from eventdetect.eco.window import Window

@@ -6,7 +6,8 @@ from datetime import date, timedelta
 import numpy as np
 import pyarrow as pa
 
-from eventdetect.eco.arrays import Array, changes, ranges
+from eventdetect.arrays import ranges
+from eventdetect.eco.arrays import Array, changes
 from eventdetect.eco.log import Month
 
 SEARCH = np.dtype([("id", np.int64), ("user", np.uint64), ("day", np.int16), ("query", np.int32)])
@@ -78,7 +79,7 @@ class Window:
         for n, month in enumerate(self.months):
             chosen = queries[(queries >= self._first_queries[n]) & (queries < self._first_queries[n + 1])]
             starts, stops = (month.starts[chosen - self._first_queries[n] + side] for side in (0, 1))
-            rows = ranges(starts, stops)
+            rows = ranges(starts, stops - starts)
             part = np.empty(len(rows), SEARCH)
             part["id"], part["query"] = rows + self._first_searches[n], np.repeat(chosen, stops - starts)
             part["user"], part["day"] = month.users[month.user[rows]], month.day[rows]

@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from eventdetect.arrays import change_non_ascii
 from eventdetect.files import disk, values
 
 SCHEMA = pa.schema(
@@ -34,12 +35,12 @@ def hash_users(users: pa.Array, key: bytes) -> pa.Array:
 
 
 def clean(rows: pa.Table, key: bytes) -> pa.Table:
-    """Hash the users and fold the queries, as `text.query_key` does."""
+    """Hash the users and fold the queries, as `query_key` does."""
     user, query, page = (rows[name].combine_chunks() for name in ("user", "query", "page"))
     query = pc.ascii_lower(values.nullify(query, REMOVED))
     cleaned = {
         "user": hash_users(values.nullify(user), key),
-        "query": values.change_where(query, pc.invert(pc.string_is_ascii(query)), _fold),
+        "query": change_non_ascii(query, _fold),
         "time": rows["time"].cast(SCHEMA.field("time").type),
         "page": values.nullify(page),
     }

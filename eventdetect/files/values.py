@@ -1,10 +1,12 @@
 """Cells as text and as numbers."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+
+from eventdetect.arrays import change_non_ascii, change_where
 
 # White space of every kind, control characters, and the codes that colour a terminal.
 _GAP = r"\pZ\p{Cc}\x{200b}\x{feff}"
@@ -30,7 +32,7 @@ def text(cells: pa.Array) -> pa.Array:
             cells, untidy, lambda some: pc.ascii_trim(pc.replace_substring_regex(some, _GAPS, " "), " ")
         )
     if high > ord("~"):
-        cells = change_where(cells, pc.invert(pc.string_is_ascii(cells)), lambda some: pc.utf8_normalize(some, "NFC"))
+        cells = change_non_ascii(cells, lambda some: pc.utf8_normalize(some, "NFC"))
     return nullify(cells, [""])
 
 
@@ -56,11 +58,3 @@ def nullify(texts: pa.Array, blanks: Sequence[str] = NOTHING) -> pa.Array:
         return texts
     blank = pc.is_in(texts, pa.array(blanks))
     return pc.if_else(blank, None, texts) if blank.true_count else texts
-
-
-def change_where(texts: pa.Array, where: pa.Array, change: Callable[[pa.Array], pa.Array]) -> pa.Array:
-    """Do slow work only on the cells that need it."""
-    if not where.true_count:
-        return texts
-    where = where.fill_null(False)
-    return pc.replace_with_mask(texts, where, change(texts.filter(where)))

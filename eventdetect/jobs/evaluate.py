@@ -10,10 +10,10 @@ import sqlalchemy as sa
 from eventdetect import evaluation, files
 from eventdetect.errors import EventDetectError
 from eventdetect.evaluation import Label, Mention, Scores
+from eventdetect.queries import query_key
 from eventdetect.slots import SLOT, first_of, last_of
 from eventdetect.store.tables.click_events import click_event_queries, click_events
 from eventdetect.store.tables.news import events, profiles
-from eventdetect.text import query_key
 from eventdetect.workspace import Stream
 
 Kind = Literal["news", "clicks"]

@@ -7,15 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from eventdetect.arrays import ratio
+
 Flags = NDArray[np.bool_]
 Floats = NDArray[np.float64]
 Ints = NDArray[np.signedinteger[Any]]
-
-
-def ranges(starts: Ints, lengths: Ints) -> Ints:
-    """Every `range(start, start + length)`, joined."""
-    ends = lengths.cumsum()
-    return np.arange(ends[-1] if len(ends) else 0) + (starts - ends + lengths).repeat(lengths)  # type: ignore[no-any-return]
 
 
 def common(few: Ints, many: Ints) -> Ints:
@@ -52,8 +48,3 @@ class Groups:
 
     def min(self, values: Floats) -> Floats:
         return 0.0 - self.max(-values)
-
-
-def ratio(above: NDArray[Any], below: NDArray[Any]) -> Floats:
-    """Division in which anything over 0 is 0."""
-    return np.divide(above, below, out=np.zeros(len(above)), where=below > 1e-12)  # type: ignore[no-any-return]

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from eventdetect.online.arrays import Flags, Floats, ratio
+from eventdetect.arrays import ratio
+from eventdetect.online.arrays import Flags, Floats
 from eventdetect.online.profiles import Profiles, by_row
 
 FEW_HITS, RESEMBLANCE_MIN = 5, 0.06  # A source that gives only a few hits has chosen them.

@@ -8,7 +8,8 @@ import pyarrow.compute as pc
 from scipy.sparse import csr_array
 from xxhash import xxh3_64_intdigest
 
-from eventdetect.online.arrays import Flags, Floats, Ints, common, ranges
+from eventdetect.arrays import ranges
+from eventdetect.online.arrays import Flags, Floats, Ints, common
 from eventdetect.text import Analyser
 
 MAX_WORDS = 120  # Some feeds put the whole article in the snippet. Its opening says what it is about.

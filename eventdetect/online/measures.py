@@ -4,7 +4,8 @@ from collections.abc import Iterable, Set
 
 import numpy as np
 
-from eventdetect.online.arrays import Floats, ratio
+from eventdetect.arrays import ratio
+from eventdetect.online.arrays import Floats
 from eventdetect.online.profiles import Profiles
 
 Vector = dict[str, float]

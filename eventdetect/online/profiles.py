@@ -3,7 +3,8 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from eventdetect.online.arrays import Flags, Floats, Groups, Ints, common, ranges, ratio
+from eventdetect.arrays import ranges, ratio
+from eventdetect.online.arrays import Flags, Floats, Groups, Ints, common
 from eventdetect.online.index import Index
 from eventdetect.online.selection import Selection
 from eventdetect.slots import HOURS

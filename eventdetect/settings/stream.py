@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from eventdetect.queries import query_key
 from eventdetect.settings.checks import SettingError, check_address, is_timezone
 from eventdetect.settings.clicks import ClickSettings
 from eventdetect.settings.files import ReadOptions
@@ -36,5 +37,5 @@ class StreamSettings(Section, frozen=True):
 
     def ignored_pattern(self) -> str | None:
         """`ignore_queries` as one regular expression for a whole query key, good in Python and in DuckDB."""
-        wildcards = (" ".join(pattern.casefold().split()).split("*") for pattern in self.ignore_queries)
+        wildcards = (query_key(pattern).split("*") for pattern in self.ignore_queries)
         return "|".join(".*".join(map(re.escape, parts)) for parts in wildcards) or None

@@ -11,6 +11,7 @@ import sqlalchemy as sa
 
 from eventdetect.errors import EventDetectError
 from eventdetect.formats import plain
+from eventdetect.queries import query_key
 from eventdetect.store import aliases, views
 from eventdetect.store.tables.columns import Moment, among
 
@@ -130,5 +131,5 @@ def within(name: str, scope: Scope) -> list[sa.ColumnElement[bool]]:
     if scope.events is not None:
         conditions.append(sa.or_(*(among(column, scope.events) for column in named("event", "event_id"))))
     if scope.query is not None:
-        conditions.append(named("query", "query_key", "query")[-1] == " ".join(plain(scope.query).casefold().split()))
+        conditions.append(named("query", "query_key", "query")[-1] == query_key(plain(scope.query)))
     return conditions

@@ -10,8 +10,8 @@ import pytest
 from eventdetect.errors import EventDetectError
 from eventdetect.files import ReadOptions, clicks
 from eventdetect.jobs.import_clicks import import_clicks, inbox, ready_files
+from eventdetect.queries import query_key
 from eventdetect.store import click_files
-from eventdetect.text import query_key
 from eventdetect.workspace import Workspace
 
 HEADER = "AnonID\tQuery\tQueryTime\tItemRank\tClickURL\n"

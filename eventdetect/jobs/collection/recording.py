@@ -9,12 +9,12 @@ import sqlalchemy as sa
 
 from eventdetect.jobs.collection import asking
 from eventdetect.jobs.collection.asking import Answer, Asker
+from eventdetect.queries import query_key
 from eventdetect.slots import slot_of
 from eventdetect.sources import Document, HistorySource, LiveSource, SearchSource, Source
 from eventdetect.store import collection, inputs
 from eventdetect.store.tables.collection import polls
 from eventdetect.store.upsert import upsert
-from eventdetect.text import query_key
 
 _DOCUMENTS = pa.schema((name, inputs.TIME if name == "published_at" else pa.string()) for name in Document._fields)
 

@@ -9,10 +9,10 @@ from typing import TypeVar
 import sqlalchemy as sa
 
 from eventdetect import sources
+from eventdetect.queries import query_key
 from eventdetect.slots import EPOCH, between
 from eventdetect.sources import HistorySource, SearchSource, Source
 from eventdetect.store import collection
-from eventdetect.text import query_key
 from eventdetect.workspace import Stream
 
 S = TypeVar("S", bound=Source)

@@ -13,6 +13,7 @@ from eventdetect import text
 from eventdetect.online.chart import Chart, Sighting
 from eventdetect.online.detector import Batch
 from eventdetect.online.index import Index, analyse
+from eventdetect.queries import query_key
 from eventdetect.slots import PER_DAY
 from eventdetect.store import detector_inputs
 from eventdetect.workspace import Stream
@@ -55,7 +56,7 @@ class BatchReader:
             return None
         hits = defaultdict(list)
         for slot, query, document in detector_inputs.hits(connection, name, seen):
-            hits[text.query_key(query)].append((slot, document))
+            hits[query_key(query)].append((slot, document))
         unread = split(range(max(self._unread, seen.start), seen.stop))
         documents = [detector_inputs.documents(connection, name, part) for part in unread]
         self._unread = seen.stop
@@ -64,7 +65,7 @@ class BatchReader:
         )
 
     def _chart(self, rows: Sequence[tuple[int, str, int | None]]) -> Chart:
-        keys = {query: text.query_key(query) for query in {query for _, query, _ in rows}}
+        keys = {query: query_key(query) for query in {query for _, query, _ in rows}}
         pattern = self._stream.settings.ignored_pattern()
         ignored = {key for key in keys.values() if pattern and re.fullmatch(pattern, key)}
         return Chart(
