@@ -14,7 +14,6 @@ from eventdetect.slots import PER_DAY
 # The cost of finding the nearest event must not grow with the number of events. So a few are picked by their queries
 # and heaviest terms, fewer of those by equation 9, and only those are judged.
 CUE_TERMS, LONGLIST, SHORTLIST, SHORTLIST_MIN = 8, 6, 3, 0.1
-KINSHIP_MIN, KINSHIP_AFTER = 0.02, 2 * PER_DAY  # Later than this, sharing a query is not enough.
 
 
 class Neighbour(NamedTuple):
@@ -82,7 +81,7 @@ class LiveEvents:
 
     def same(self, newer: Event, event: Event) -> float:
         """The chance that two are one happening."""
-        if newer.last - event.first > KINSHIP_AFTER and similarity.kinship(newer, event) < KINSHIP_MIN:
+        if similarity.has_moved_on(newer, event):
             return 0.0
         chance = judges.chance("same", similarity.features(newer, event))
         return chance**3 if similarity.are_strangers(newer, event) else chance

@@ -7,7 +7,7 @@ from msgspec import Struct
 from eventdetect.online.measures import Vector
 from eventdetect.slots import PER_DAY
 
-CENTROID_TERMS = 50
+CENTROID_TERMS = 25
 
 
 class Member(Struct, array_like=True, gc=False):

@@ -39,7 +39,7 @@ def judge(profiles: Profiles, settings: NewsSettings) -> Judgement:
     lasting = profiles.trending_hours > settings.t_max_hours
     return Judgement(
         relevance,
-        relevance * np.exp(-profiles.days_old),
+        relevance**2 * np.exp(-profiles.days_old / 2),
         np.where((size == 2) & (cohesiveness < PAIR_MIN), 1, size),
         cohesiveness,
         confidence.tolist(),

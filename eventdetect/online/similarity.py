@@ -2,9 +2,11 @@
 
 from math import exp, log, log1p, sqrt
 
-from eventdetect.online.events import Event
+from eventdetect.online.events import Event, unit
 from eventdetect.online.measures import content_similarity
 from eventdetect.slots import PER_DAY
+
+LASTING, KINSHIP_MIN = 2 * PER_DAY, 0.1  # In sightings, and as a cosine.
 
 
 def query_similarity(newer: Event, event: Event) -> float:
@@ -18,16 +20,17 @@ def similarity(newer: Event, event: Event) -> float:
     return content_similarity(newer.centroid, event.centroid) + query_similarity(newer, event)
 
 
-def kinship(newer: Event, event: Event) -> float:
-    """What the newer has in common with the event's first day, apart from the words of its own queries.
+def has_moved_on(newer: Event, event: Event) -> bool:
+    """A query that has long been in the event now finds little of its first day, apart from the query's own words.
 
-    A query that stays on the chart keeps those words, and drags a centroid along, whatever the story is by now.
+    It keeps those words, and would drag the centroid along, whatever the story is by now. A query that is new to the
+    event is not asked this: a ceremony has little but its name in common with the first preview.
     """
+    if not any(event.queries[key].sightings > LASTING for key in newer.queries.keys() & event.queries.keys()):
+        return False
     asked = {term for interest in newer.queries.values() for term in interest.terms}
-    origin = event.origin
-    return sum(
-        [weight * origin[term] for term, weight in newer.centroid.items() if term in origin and term not in asked]
-    )
+    now, then = ({term: v[term] for term in v if term not in asked} for v in (newer.centroid, event.origin))
+    return content_similarity(unit(now), unit(then)) < KINSHIP_MIN
 
 
 def are_strangers(one: Event, other: Event) -> bool:

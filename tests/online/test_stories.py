@@ -72,6 +72,14 @@ def test_a_query_that_never_leaves_the_chart_does_not_weld_its_stories(world, st
         assert sum(on_topic) >= 0.7 * len(on_topic)
 
 
+def test_a_story_that_outgrows_its_preview_is_not_cut_in_two(world, stream):
+    world.story(0, "Orla Prize", hours=12)
+    topic = world.story(30, "Orla Prize", ["Orla Prize 2024"], articles=30, hours=42)
+    world.story(54, "Orla Prize winner Calder", ["Calder"], topic=topic)
+    (ceremony,) = (queries for queries in queries_of(world.events(stream)) if "Orla Prize 2024" in queries)
+    assert "Calder" in ceremony
+
+
 def test_a_steady_topic_is_dropped_once_it_has_stayed_on_the_chart(world, stream):
     topic = world.words(30)
     world.documents += [world.report(hour, "Weather", topic) for hour in range(-240, 240, 2)]

@@ -80,6 +80,10 @@ def tangled(seed, days=20):
         queries = world.random.sample([one, one.upper(), other, f"{one} vs {other}"], 2)
         hour, articles = world.random.randrange(days * 24 - 30), world.random.randint(1, 9)
         world.story(hour, f"{one} {other}", queries, articles, topic=topic)
+    # Two queries that start with different reports, and end with the same.
+    one, other = (word.title() for word in world.words(2))
+    topic = world.story(24, one, articles=3, hours=42) + world.story(24, other, articles=3, hours=42)
+    world.documents += [world.report(hour, f"{one} {other}", topic) for hour in range(40, 60)]
     return world
 
 
