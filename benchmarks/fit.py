@@ -4,7 +4,7 @@
 
 For each label file, the judges are fitted and the two thresholds chosen on the other three, and that detector is
 then run on the file's weeks, as they are and as thin and dense sources would show them.
- `--write` fits on all four and writes eventdetect/online/judges.json.
+`--write` fits on all four and writes eventdetect/online/judges.json.
 """
 
 import argparse
@@ -39,8 +39,8 @@ WARM_UP = 3 * PER_DAY
 SAGA = 0.35  # Two stories of one saga count as this much of one story.
 FIRST_GUESS = {"bias": -3.0, "cosine": 7.0, "qsim": 2.0}  # `same` learns from pairs that a running detector meets.
 ROUNDS = 2
-AT_LEAST = {"true_events": 0.91, "strict_precision": 0.85}  # Thresholds are chosen for story F1, given these.
-GRID = {"s_min": (0.42, 0.45, 0.5), "confidence_min": (0.75, 0.8)}
+AT_LEAST = {"true_events": 0.92, "strict_precision": 0.86}  # Thresholds are chosen for story F1, given these.
+GRID = {"s_min": (0.42, 0.45, 0.5), "confidence_min": (0.75, 0.8, 0.85)}
 
 
 class Examples:

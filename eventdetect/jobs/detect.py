@@ -1,15 +1,17 @@
 """Turning a stream's stored inputs into news events."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 
 import sqlalchemy as sa
 
 from eventdetect.jobs.detection.batches import BATCH_SLOTS
 from eventdetect.jobs.detection.cursor import Cursor, Detection
 from eventdetect.jobs.detection.shaping import shaping_settings
+from eventdetect.online.assignment import closing_slot
 from eventdetect.progress import Progress, silent
 from eventdetect.slots import number
 from eventdetect.store import history, inputs, slots
+from eventdetect.store.tables.columns import among
 from eventdetect.store.tables.news import checkpoints, events
 from eventdetect.workspace import Stream
 
@@ -48,7 +50,6 @@ def detect(
 
 def archive(stream: Stream) -> int:
     """Mark the events that the cursor has left behind, drop spare checkpoints, and return how many were marked."""
-    settings = stream.settings.news
     with stream.database.write(history.lock(stream.name)) as connection:
         cursor = history.cursor(connection, stream.name)
         if not cursor or cursor.settings != shaping_settings(stream):
@@ -57,7 +58,11 @@ def archive(stream: Stream) -> int:
         taken = connection.scalars(sa.select(checkpoints.c.slot).where(passed))
         spare = [slot for slot in taken if number(slot) % BATCH_SLOTS]
         connection.execute(checkpoints.delete().where(passed, checkpoints.c.slot.in_(spare)))
-        quiet = events.c.last_slot <= cursor.last_slot - timedelta(days=settings.archive_days)
-        old = events.c.first_slot <= cursor.last_slot - timedelta(days=settings.max_days)
-        closed = events.update().where(events.c.stream == stream.name, events.c.status == "active", quiet | old)
-        return connection.execute(closed.values(status="archived")).rowcount
+        active = sa.select(events.c.id, events.c.first_slot, events.c.last_slot)
+        closed = [
+            id
+            for id, first, last in connection.execute(active.filter_by(stream=stream.name, status="active"))
+            if closing_slot(number(first), number(last), stream.settings.news) <= number(cursor.last_slot)
+        ]
+        connection.execute(events.update().where(among(events.c.id, closed)).values(status="archived"))
+        return len(closed)

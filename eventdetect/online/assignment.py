@@ -76,7 +76,7 @@ class LiveEvents:
                 self.changed[older.id] = older
 
     def archive(self, slot: int) -> None:
-        for event in [event for event in self.events.values() if closing_slot(event, self.settings) <= slot]:
+        for event in [e for e in self.events.values() if closing_slot(e.first, e.last, self.settings) <= slot]:
             self._unfile(event)
 
     def same(self, newer: Event, event: Event) -> float:
@@ -116,9 +116,9 @@ class LiveEvents:
             del self._by_cue[cue][event.id]
 
 
-def closing_slot(event: Event, settings: NewsSettings) -> int:
+def closing_slot(first: int, last: int, settings: NewsSettings) -> int:
     """When an event is archived: after a quiet spell, or at an age that only an endless topic reaches."""
-    return min(event.last + settings.archive_days * PER_DAY, event.first + settings.max_days * PER_DAY)
+    return min(last + settings.archive_days * PER_DAY, first + settings.max_days * PER_DAY)
 
 
 def _cues(event: Event) -> Vector:

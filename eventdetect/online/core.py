@@ -7,6 +7,8 @@ from eventdetect.online.arrays import Flags, Floats
 from eventdetect.online.profiles import Profiles, by_row
 
 FEW_HITS, RESEMBLANCE_MIN = 5, 0.06  # A source that gives only a few hits has chosen them.
+AKIN = 0.2  # The share of the best resemblance to a profile's surest rows, below which a row is doubted.
+STALE_DAYS = 1.5  # How long before a trend a report may come and not be doubted.
 
 
 def strays(profiles: Profiles) -> Flags:
@@ -43,3 +45,14 @@ def features(profiles: Profiles) -> dict[str, Floats]:
         "one_word_query": (query_length == 1).astype(float),
         "burst": np.log(profiles.query_bursts)[rows.of],
     }
+
+
+def on_lead_story(profiles: Profiles, relevance: Floats, days_early: Floats) -> Floats:
+    """The chance that a row tells the same story as its profile's surest rows, and so belongs among its headlines.
+
+    The judge takes any story that has several reports, so it passes a name's second story and the one before.
+    """
+    resemblance = profiles.mean_cosine((relevance / (1.005 - relevance)) ** 2)
+    share = ratio(resemblance, profiles.rows.max(resemblance)[profiles.rows.of])
+    factor = np.sqrt((share / AKIN).clip(0.1, 1)) * np.exp(-3 * (days_early - STALE_DAYS).clip(min=0))
+    return ratio(relevance * factor, relevance * factor + 1 - relevance)

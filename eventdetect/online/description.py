@@ -9,8 +9,8 @@ from eventdetect.online.events import Event, Interest
 from eventdetect.slots import PER_DAY
 
 KEYWORDS = 10
-# The mean relevance from which a document is listed. A big story has more sides, so less is asked of its documents.
-LISTED_MIN, BIG_LISTED_MIN, BIG = 0.5, 0.35, 15
+# The share of the best mean relevance that a listed document has. A big story has more sides, so less is asked.
+LISTED_MIN, BIG_LISTED_MIN, BIG = 0.5, 0.3, 15
 HALF_STRENGTH = 15
 
 
@@ -57,7 +57,7 @@ def _coverage(terms: Collection[str], event: Event) -> float:
 
 def _documents(event: Event) -> list[tuple[int, float, bool]]:
     relevance = {id: document.relevance / document.profiles for id, document in event.documents.items()}
-    least = min(LISTED_MIN if len(relevance) < BIG else BIG_LISTED_MIN, max(relevance.values()))
+    least = (LISTED_MIN if len(relevance) < BIG else BIG_LISTED_MIN) * max(relevance.values())
     listed = sorted((id for id in relevance if relevance[id] >= least), key=lambda id: (event.documents[id].hour, id))
     originals = {event.documents[id].headline: id for id in reversed(listed)}
     best = max(event.documents[id].fit for id in listed) or 1

@@ -19,9 +19,9 @@ CHANCE_BURST = 1.4
 class Judgement:
     """Of all the profiles of a slot."""
 
-    relevance: Floats  # Of each row: the chance that it tells the story.
+    relevance: Floats  # Of each row: the chance that it tells the lead story.
     weights: Floats  # Of each row in its centroid.
-    core: Ints  # How many rows tell it.
+    core: Ints  # How many rows tell any.
     cohesiveness: Floats
     confidence: Sequence[float | None]  # The chance that there is a story.
     burst: Sequence[float | None]  # Asked only of a query that has outlasted the news that first raised it.
@@ -38,7 +38,7 @@ def judge(profiles: Profiles, settings: NewsSettings) -> Judgement:
     cohesiveness = measures.corrected_cohesiveness(profiles, relevance)
     lasting = profiles.trending_hours > settings.t_max_hours
     return Judgement(
-        relevance,
+        core.on_lead_story(profiles, relevance, rows["days_early"]),
         relevance**2 * np.exp(-profiles.days_old / 2),
         np.where((size == 2) & (cohesiveness < PAIR_MIN), 1, size),
         cohesiveness,

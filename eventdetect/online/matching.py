@@ -17,7 +17,7 @@ Hits = Mapping[str, list[tuple[int, int]]]
 """For each query key, the slots and ids of the documents that sources returned for it."""
 
 _VERSUS = re.compile(r"vs?|versus")
-_YEAR = re.compile(r"20\d\d")
+_YEAR, _DIGIT = re.compile(r"20\d\d"), re.compile(r"\d")
 _PAIR = re.compile(f"[{UNSPACED}]{{2}}")
 _SHORTEST_PART, _LONGEST_COMPOUND = 3, 20
 
@@ -68,9 +68,11 @@ def match(keys: Collection[str], hits: Hits, index: Index, analyser: Analyser) -
 
 
 def _required(query: list[str], is_stop: list[bool]) -> list[str]:
-    """Reports of "Everton vs Arsenal" or "Grammys 2023" seldom hold the "vs" or the year."""
+    """Reports of "Everton vs Arsenal", "Grammys 2023" or "Indiana Jones 5" seldom hold the "vs" or the number."""
     telling = [word for word, stop in zip(query, is_stop, strict=True) if not (stop or _VERSUS.fullmatch(word))]
     words = [word for word in telling if not _YEAR.fullmatch(word)] or telling or query
+    if len(named := [word for word in words if not _DIGIT.fullmatch(word)]) > 1:  # "Channel 4" needs its digit.
+        words = named
     # Of the overlapping pairs of an unspaced script, those between two others may bridge words that reports part.
     required = words[:1]
     for word, following in pairwise([*words[1:], ""]):
@@ -84,7 +86,9 @@ def _name_pairs(query: list[str], is_stop: list[bool]) -> list[tuple[str, str]]:
     pairs = list(pairwise(query))
     if all(is_stop):
         return pairs
-    return (pairs[:1] if is_stop[0] else pairs[-1:] if is_stop[-1] else []) if sum(is_stop) == 1 else []
+    if is_stop[-1] and 1 in (is_stop.count(True), is_stop.count(False)):  # Or "Talk to Me" would match any talk.
+        return pairs[-1:]
+    return pairs[:1] if is_stop[0] and is_stop.count(True) == 1 else []
 
 
 def _splits(word: str) -> list[tuple[str, str]]:

@@ -57,7 +57,7 @@ def features(newer: Event, event: Event) -> dict[str, float]:
         "shared": shared,
         "qsim": qsim,
         # These three tell a team's next match from its last.
-        "contests": 0 if qsim else sum(any(q.is_contest for q in one.queries.values()) for one in (newer, event)),
+        "new_contest": not qsim and any(interest.is_contest for interest in newer.queries.values()),
         "days_between_reports": log1p(abs(newer.members[-1].hour - event.members[-1].hour) / 24),
         "gap": log1p(max(newer.first - event.last - 1, 0) / PER_DAY),
         "days_between_starts": log1p(abs(newer.first - event.first) / PER_DAY),

@@ -18,8 +18,8 @@ class NewsSettings(Section, frozen=True):
     h_min: Share = 0.005
     t_max_hours: Positive = 72.0
     burst_min: Annotated[float, Meta(ge=0)] = 1.5
-    confidence_min: Share = 0.75
-    s_min: Positive = 0.42
+    confidence_min: Share = 0.8
+    s_min: Positive = 0.45
     v_min: Share = 0.01
     window_days: Days = 10
     archive_days: Days = 10

@@ -31,6 +31,11 @@ def test_words_match_joined_or_apart_and_a_contest_matches_reports_that_name_bot
     assert queries_of(world.events(stream)) == [["Dunmere vs Harwick", "Silverbowl"], ["moon fest"]]
 
 
+def test_a_sequels_number_is_needed_only_beside_a_single_word(world, stream):
+    world.story(0, "Orla Calder and the Last Channel", ["Orla Calder 5", "Channel 4"])
+    assert queries_of(world.events(stream)) == [["Orla Calder 5"]]
+
+
 def test_a_teams_next_match_is_another_event(world, stream):
     football = world.words(3)
     world.story(0, "Harwick Dunmere", ["Harwick", "Harwick vs Dunmere"], topic=football + world.words(7))
@@ -60,6 +65,21 @@ def test_a_young_stream_does_not_take_common_words_for_bursts(stream):
 def test_a_stop_word_can_be_part_of_a_name(world, stream):
     world.story(0, "Man who saw the earthquake that rocks Orla", ["Orla", "The Rock", "what is Orla", "The Who"])
     assert queries_of(world.events(stream)) == [["Orla", "what is Orla"]]
+
+
+def test_a_title_made_mostly_of_stop_words_does_not_match_its_one_other_word(world, stream):
+    world.story(0, "Orla peace talk", ["Orla", "Talk to Me"])
+    world.story(0, "Carry Me Over", ["carry me over"])
+    assert queries_of(world.events(stream)) == [["Orla"], ["carry me over"]]
+
+
+@pytest.mark.parametrize(("hours_before", "articles"), [(6, 1), (18, 2)])
+def test_an_event_does_not_list_another_story_about_its_name(world, stream, hours_before, articles):
+    earlier = world.words(5)
+    world.documents += [world.report(-hours_before, "Senator Vale", earlier) for _ in range(articles)]
+    topic = world.story(0, "Senator Vale", hours=12, topic=world.words(6))
+    (event,) = world.events(stream)
+    assert [any(word in document["title"] for word in topic) for document in event["documents"]] == [True] * 6
 
 
 def test_a_query_that_never_leaves_the_chart_does_not_weld_its_stories(world, stream):

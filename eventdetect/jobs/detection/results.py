@@ -57,7 +57,7 @@ def _profile(stream: Stream, verdict: Verdict) -> dict[str, Any]:
 def write_events(connection: sa.Connection, stream: Stream, events: Collection[Event], cursor: int) -> None:
     """Replace these events, and those that they absorbed."""
     successors = {old: event.id for event in events for old in event.absorbed}
-    ids = [event.id for event in events]
+    ids, settings = [event.id for event in events], stream.settings.news
     history.delete_events(connection, among(news.events.c.id, [*ids, *successors]))
     history.move_sightings(connection, successors)
     aliases.record(connection, successors, standing=ids)
@@ -75,7 +75,7 @@ def write_events(connection: sa.Connection, stream: Stream, events: Collection[E
                 "label": about.queries[0][1].query,
                 "headline": headlines[about.documents[0][0]].title,
                 "headline_url": headlines[about.documents[0][0]].url,
-                "status": "archived" if closing_slot(event, stream.settings.news) <= cursor else "active",
+                "status": "archived" if closing_slot(event.first, event.last, settings) <= cursor else "active",
                 "first_slot": event.first,
                 "peak_slot": about.peak,
                 "last_slot": event.last,
