@@ -84,6 +84,7 @@ class LiveEvents:
         if similarity.has_moved_on(newer, event):
             return 0.0
         chance = judges.chance("same", similarity.features(newer, event))
+        chance = judges.revised(chance, similarity.pull(newer, event))
         return chance**3 if similarity.are_strangers(newer, event) else chance
 
     def _nearest(self, one: Event) -> tuple[Neighbour, ...]:

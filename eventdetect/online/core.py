@@ -3,11 +3,12 @@
 import numpy as np
 
 from eventdetect.arrays import ratio
+from eventdetect.online import judges
 from eventdetect.online.arrays import Flags, Floats
 from eventdetect.online.profiles import Profiles, by_row
 
 FEW_HITS, RESEMBLANCE_MIN = 5, 0.06  # A source that gives only a few hits has chosen them.
-AKIN = 0.2  # The share of the best resemblance to a profile's surest rows, below which a row is doubted.
+AKIN = 0.3  # The share of the best resemblance to a profile's surest rows, below which a row is doubted.
 STALE_DAYS = 1.5  # How long before a trend a report may come and not be doubted.
 
 
@@ -55,4 +56,4 @@ def on_lead_story(profiles: Profiles, relevance: Floats, days_early: Floats) -> 
     resemblance = profiles.mean_cosine((relevance / (1.005 - relevance)) ** 2)
     share = ratio(resemblance, profiles.rows.max(resemblance)[profiles.rows.of])
     factor = np.sqrt((share / AKIN).clip(0.1, 1)) * np.exp(-3 * (days_early - STALE_DAYS).clip(min=0))
-    return ratio(relevance * factor, relevance * factor + 1 - relevance)
+    return judges.revised(relevance, factor)

@@ -57,7 +57,8 @@ def _coverage(terms: Collection[str], event: Event) -> float:
 
 def _documents(event: Event) -> list[tuple[int, float, bool]]:
     relevance = {id: document.relevance / document.profiles for id, document in event.documents.items()}
-    least = (LISTED_MIN if len(relevance) < BIG else BIG_LISTED_MIN) * max(relevance.values())
+    is_big = len(relevance) >= BIG and len(event.queries) > 1  # A broad query alone also finds many documents.
+    least = (BIG_LISTED_MIN if is_big else LISTED_MIN) * max(relevance.values())
     listed = sorted((id for id in relevance if relevance[id] >= least), key=lambda id: (event.documents[id].hour, id))
     originals = {event.documents[id].headline: id for id in reversed(listed)}
     best = max(event.documents[id].fit for id in listed) or 1

@@ -7,11 +7,13 @@ import json
 import math
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from eventdetect.online.arrays import Floats
+
+Chance = TypeVar("Chance", float, Floats)
 
 FILE = Path(__file__).with_suffix(".json")
 WEIGHTS: dict[str, dict[str, float]] = json.loads(FILE.read_text(encoding="utf-8"))
@@ -24,6 +26,11 @@ def chance(judge: str, features: Mapping[str, float]) -> float:
 def chances(judge: str, features: Mapping[str, Floats]) -> Floats:
     logits: Floats = _logit(judge, features)
     return 0.5 + 0.5 * np.tanh(logits / 2)
+
+
+def revised(chance: Chance, factor: Chance) -> Chance:
+    """A chance whose odds are multiplied by a factor."""
+    return chance * factor / (chance * factor + (1 - chance))
 
 
 def _logit(judge: str, features: Mapping[str, Any]) -> Any:

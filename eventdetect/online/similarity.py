@@ -1,12 +1,13 @@
 """Similarity between a profile and an event (section 5.2.2), or between two events."""
 
-from math import exp, log, log1p, sqrt
+from math import exp, log1p, pow, sqrt
 
 from eventdetect.online.events import Event, unit
 from eventdetect.online.measures import content_similarity
 from eventdetect.slots import PER_DAY
 
 LASTING, KINSHIP_MIN = 2 * PER_DAY, 0.1  # In sightings, and as a cosine.
+PULL_MAX = 20  # Beyond this many times the size, a story pulls no harder.
 
 
 def query_similarity(newer: Event, event: Event) -> float:
@@ -47,21 +48,30 @@ def are_strangers(one: Event, other: Event) -> bool:
     return one.documents.keys().isdisjoint(other.documents)
 
 
+def pull(newer: Event, event: Event) -> float:
+    """How much a big story raises the odds of a small one whose documents it holds: a scorer belongs to the match.
+
+    The judge does not learn this, because labels often give such a satellite a story of its own.
+    """
+    return pow(min(max(len(event.documents) / len(newer.documents), 1), PULL_MAX), _shared(newer, event) / 3)
+
+
 def features(newer: Event, event: Event) -> dict[str, float]:
     """What the `same` judge sees."""
     cosine, qsim = content_similarity(newer.centroid, event.centroid), query_similarity(newer, event)
-    shared = len(newer.members[-1].documents & event.documents.keys()) / len(newer.members[-1].documents)
     return {
         "cosine": cosine,
         "root_cosine": sqrt(cosine),
-        "shared": shared,
+        "shared": _shared(newer, event),
         "qsim": qsim,
         # These three tell a team's next match from its last.
         "new_contest": not qsim and any(interest.is_contest for interest in newer.queries.values()),
         "days_between_reports": log1p(abs(newer.members[-1].hour - event.members[-1].hour) / 24),
         "gap": log1p(max(newer.first - event.last - 1, 0) / PER_DAY),
-        "days_between_starts": log1p(abs(newer.first - event.first) / PER_DAY),
-        "their_queries": log(len(event.queries)),  # A big story draws small satellites.
         "confidence": newer.confidence,
         "is_event": len(newer.timeline) > 1,
     }
+
+
+def _shared(newer: Event, event: Event) -> float:
+    return len(newer.members[-1].documents & event.documents.keys()) / len(newer.members[-1].documents)
