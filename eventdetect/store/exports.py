@@ -23,16 +23,15 @@ FIELDS = {"news": _NEWS.split(), "clicks": _CLICKS.split()}
 
 
 def news(connection: sa.Connection, stream: str) -> Iterator[Record]:
-    """Oldest first. Documents are in order of publication, copies included."""
+    """Oldest first. The documents that best stand for an event come first, copies included."""
     k, q, p, d = event_keywords.c, event_queries.c, profiles.c, documents.c
     held = event_documents.c
     for batch, ids in _batches(connection, events, stream, "first_slot"):
         keywords = _parts(connection, ids, k.event_id, k.rank, k.keyword)
         queries = _parts(connection, ids, q.event_id, q.rank, q.query, q.sightings)
         sightings = _parts(connection, ids, p.event_id, p.slot, p.query)
-        articles = _parts(
-            connection, ids, held.event_id, d.published_at, d.url, d.title, d.outlet, on=d.id == held.document_id
-        )
+        listed = (-held.relevance, d.published_at, d.url, d.title, d.outlet)
+        articles = _parts(connection, ids, held.event_id, *listed, on=d.id == held.document_id)
         for event in batch:
             yield {
                 "id": event.id,
@@ -50,7 +49,7 @@ def news(connection: sa.Connection, stream: str) -> Iterator[Record]:
                 "sightings": [{"query": query, "slot": slot.isoformat()} for slot, query in sightings[event.id]],
                 "documents": [
                     {"url": url, "title": title, "outlet": outlet, "published_at": published.isoformat()}
-                    for published, url, title, outlet in articles[event.id]
+                    for _, published, url, title, outlet in articles[event.id]
                 ],
             }
 
