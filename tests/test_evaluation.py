@@ -55,7 +55,7 @@ def test_evaluating_and_calibrating_the_demo_changes_nothing(cli, tmp_path):
     assert (news["true"], news["f1"], news["entropy"]) == (2, 1, 0)
     assert json.loads(cli("evaluate", labels, "--json", "--kind", "clicks").stdout)["recall"] == 0.5
     assert "h_min = 0." in cli("calibrate").stdout
-    _, usual, strict = cli("calibrate", "--sweep", "S_min=0.42,1.5", "--labels", labels).stdout.splitlines()
+    _, usual, strict = cli("calibrate", "--sweep", "S_min=0.5,1.5", "--labels", labels).stdout.splitlines()
     assert int(usual.split()[1]) == len(before[0].splitlines()) < int(strict.split()[1])
     _, alpha = cli("calibrate", "--sweep", "alpha=0.45").stdout.splitlines()
     assert int(alpha.split()[1]) == len(before[1].splitlines())

@@ -150,6 +150,17 @@ def test_new_settings_never_mix_with_old_history(stream, in_one_go):
     changed.database.engine.dispose()
 
 
+def test_history_made_by_an_earlier_detector_is_rebuilt(stream, in_one_go, monkeypatch):
+    world = tangled(0)
+    world.store(stream)
+    with monkeypatch.context() as earlier:
+        earlier.setattr("eventdetect.online.VERSION", 1)
+        earlier.setattr("eventdetect.online.events.CENTROID_TERMS", 50)
+        run(stream, FIRST, at(10 * 24))
+    assert "settings changed (detector)" in run(stream, FIRST, LAST).rebuilt
+    assert history(stream) == in_one_go(world)
+
+
 def test_the_cursor_waits_for_a_slot_being_collected_until_its_deadline(stream):
     World().store(stream)
     detect.request(stream, FIRST, at(12))

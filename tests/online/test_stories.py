@@ -43,6 +43,14 @@ def test_a_teams_next_match_is_another_event(world, stream):
     assert queries_of(world.events(stream)) == [["Harwick", "Harwick vs Calder"], ["Harwick", "Harwick vs Dunmere"]]
 
 
+def test_a_big_story_absorbs_a_satellite_whose_documents_it_holds(world, stream):
+    world.story(0, "Orla", articles=45, topic=world.words(5))
+    feat = " ".join(world.words(4)).title()
+    world.documents += [world.article(9, f"Calder {feat} {word}", "At Orla") for word in world.words(3)]
+    world.trend(13, "Calder", 9)
+    assert queries_of(world.events(stream)) == [["Calder", "Orla"]]
+
+
 def test_two_happenings_of_one_kind_on_one_day_stay_apart(world, stream):
     quakes = world.words(5)
     world.story(0, "Orla earthquake", articles=40, topic=quakes + world.words(5))
