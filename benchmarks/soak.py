@@ -99,7 +99,10 @@ class Site:
         signal.signal(signal.SIGINT, signal.default_int_handler)
         sys.argv = ["eventdetect", *arguments]
         ready.set()
-        cli.main()
+        try:
+            cli.main()
+        finally:
+            signal.signal(signal.SIGINT, signal.SIG_IGN)  # A forked process skips the exit hook that does this.
 
     def run(self, arguments: list[str]) -> str:
         code, output = self.start(arguments).finish()

@@ -56,6 +56,24 @@ def test_ctrl_c(home, undisturbed):
     assert undisturbed.disturb(Site(home), signal.SIGINT, random.Random(2))
 
 
+@pytest.mark.parametrize(
+    ("command", "code"),
+    [("weakref.finalize(set(), interrupt); time.sleep(20)", 130), ("atexit.register(interrupt)", 0)],
+    ids=["in a finalizer", "at exit"],
+)
+def test_ctrl_c_while_tidying_up(command, code):
+    script = f"""
+import atexit, signal, time, weakref
+from eventdetect import cli
+def interrupt(): signal.raise_signal(signal.SIGINT)
+@cli.app.command()
+def work(): {command}
+cli.main()
+"""
+    ended = subprocess.run([sys.executable, "-c", script, "work"], capture_output=True, text=True, check=False)
+    assert (ended.returncode, ended.stderr.strip()) == (code, "")
+
+
 def test_ctrl_c_while_waiting_for_another_process(site, stream, undisturbed):
     with stream.database.write(inputs.lock(stream.name)):
         command = site.start(undisturbed.steps["queries"])

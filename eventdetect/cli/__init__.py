@@ -6,6 +6,7 @@ import sys
 import typer
 
 from eventdetect.cli import collecting, detecting, eco, importing, monitoring, publishing, reading, reporting, tuning
+from eventdetect.cli.interrupts import quiet_interrupts
 from eventdetect.errors import EventDetectError
 
 app = typer.Typer(
@@ -22,7 +23,8 @@ for commands in (importing, collecting, monitoring, detecting, eco, reading, rep
 def main() -> None:
     gc.set_threshold(100_000)  # Jobs make millions of rows and hardly a cycle, so the default only wastes time.
     try:
-        app(prog_name="eventdetect")
+        with quiet_interrupts():
+            app(prog_name="eventdetect")
     except EventDetectError as error:
         _fail(str(error))
     except OSError as error:
