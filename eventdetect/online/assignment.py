@@ -83,8 +83,8 @@ class LiveEvents:
         """The chance that two are one happening."""
         if similarity.has_moved_on(newer, event):
             return 0.0
-        chance = judges.chance("same", similarity.features(newer, event))
-        chance = judges.revised(chance, similarity.pull(newer, event))
+        features = similarity.features(newer, event)
+        chance = judges.revised(judges.chance("same", features), similarity.pull(newer, event, features["shared"]))
         return chance**3 if similarity.are_strangers(newer, event) else chance
 
     def _nearest(self, one: Event) -> tuple[Neighbour, ...]:

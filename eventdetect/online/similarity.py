@@ -48,12 +48,12 @@ def are_strangers(one: Event, other: Event) -> bool:
     return one.documents.keys().isdisjoint(other.documents)
 
 
-def pull(newer: Event, event: Event) -> float:
+def pull(newer: Event, event: Event, shared: float) -> float:
     """How much a big story raises the odds of a small one whose documents it holds: a scorer belongs to the match.
 
     The judge does not learn this, because labels often give such a satellite a story of its own.
     """
-    return pow(min(max(len(event.documents) / len(newer.documents), 1), PULL_MAX), _shared(newer, event) / 3)
+    return pow(min(max(len(event.documents) / len(newer.documents), 1), PULL_MAX), shared / 3)
 
 
 def features(newer: Event, event: Event) -> dict[str, float]:
@@ -62,7 +62,7 @@ def features(newer: Event, event: Event) -> dict[str, float]:
     return {
         "cosine": cosine,
         "root_cosine": sqrt(cosine),
-        "shared": _shared(newer, event),
+        "shared": len(newer.members[-1].documents & event.documents.keys()) / len(newer.members[-1].documents),
         "qsim": qsim,
         # These three tell a team's next match from its last.
         "new_contest": not qsim and any(interest.is_contest for interest in newer.queries.values()),
@@ -71,7 +71,3 @@ def features(newer: Event, event: Event) -> dict[str, float]:
         "confidence": newer.confidence,
         "is_event": len(newer.timeline) > 1,
     }
-
-
-def _shared(newer: Event, event: Event) -> float:
-    return len(newer.members[-1].documents & event.documents.keys()) / len(newer.members[-1].documents)
