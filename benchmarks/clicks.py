@@ -20,8 +20,8 @@ import pyarrow.parquet as pq
 from benchmarks import clicks_log
 from benchmarks.news_data import SHARED
 from benchmarks.processes import Cost, eventdetect, python
-from eventdetect.jobs import eco
-from eventdetect.jobs.import_clicks import import_clicks
+from eventdetect.clicks import monthly
+from eventdetect.clicks.import_clicks import import_clicks
 from eventdetect.settings.files import ReadOptions
 from eventdetect.workspace import Workspace
 
@@ -52,7 +52,7 @@ def real_log(shared: Path, name: str, folder: Path) -> Workspace:
 def score(shared: Path, name: str, workspace: Workspace, show_errors: bool = False, **settings) -> dict:
     events = [
         {"label": event.label, "start": str(event.first_day), "peak": str(event.peak_day), "end": str(event.last_day)}
-        for event in eco.preview(workspace.stream(clicks=settings))
+        for event in monthly.preview(workspace.stream(clicks=settings))
     ]
     truth = json.loads((shared / f"data/clicks/{name}.truth.json").read_text(encoding="utf-8"))
     return runpy.run_path(str(shared / "score/score_clicks.py"))["score"](events, truth, show_errors)
@@ -71,7 +71,7 @@ def events_by_chance(workspace: Workspace, folder: Path, seed: int) -> int:
     pq.write_table(rows, path := folder / "shuffled.parquet")
     stream = _workspace(Path(tempfile.mkdtemp(dir=folder))).stream()
     import_clicks(stream, [path])
-    return len(eco.preview(stream))
+    return len(monthly.preview(stream))
 
 
 def speed(folder: Path, rows: int = 20_000_000, rival: bool = True) -> Speed:
@@ -93,7 +93,7 @@ def fourth_and_twelfth_month(folder: Path, rows: int = 12_000_000) -> tuple[Cost
     _generate(log, rows, 365)
     eventdetect(home, "import", "clicks", log)
     log.unlink()
-    months = eco.logged_months(_workspace(home).stream())
+    months = monthly.logged_months(_workspace(home).stream())
     costs = [eventdetect(home, "eco", "--month", f"{month:%Y-%m}") for month in months]
     return costs[3], costs[11]
 

@@ -4,7 +4,7 @@
 
 For each label file, the judges are fitted and the two thresholds chosen on the other three, and that detector is
 then run on the file's weeks, as they are and as thin and dense sources would show them.
-`--write` fits on all four and writes eventdetect/online/judges.json.
+`--write` fits on all four and writes eventdetect/news/online/judges.json.
 """
 
 import argparse
@@ -24,14 +24,13 @@ from sklearn.preprocessing import StandardScaler
 
 from benchmarks import news_data
 from benchmarks.news_variants import VARIANTS, vary
-from eventdetect.jobs.detection import batches
-from eventdetect.online import core, detector, identification, judges, similarity
-from eventdetect.online.assignment import LiveEvents
-from eventdetect.online.candidates import candidates
-from eventdetect.online.description import describe
+from eventdetect.news import batches, detector_inputs
+from eventdetect.news.online import core, detector, identification, judges, similarity
+from eventdetect.news.online.assignment import LiveEvents
+from eventdetect.news.online.candidates import candidates
+from eventdetect.news.online.description import describe
 from eventdetect.queries import query_key
 from eventdetect.slots import PER_DAY, number, numbered
-from eventdetect.store import detector_inputs
 from eventdetect.store.tables.inputs import documents
 from eventdetect.workspace import Workspace
 

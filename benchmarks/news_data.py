@@ -4,7 +4,7 @@ import importlib.util
 from pathlib import Path
 from types import ModuleType
 
-from eventdetect.jobs import importing
+from eventdetect.collection import importing
 from eventdetect.workspace import Stream
 
 SHARED = Path(__file__).parents[2] / "shared"

@@ -12,8 +12,8 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from eventdetect.online import detector
-from eventdetect.online.index import Index, analyse
+from eventdetect.news.online import detector
+from eventdetect.news.online.index import Index, analyse
 from eventdetect.settings.news import NewsSettings
 from eventdetect.slots import PER_DAY
 

@@ -26,10 +26,13 @@ from starlette.testclient import TestClient
 import eventdetect
 from deploy.postgres import Postgres
 from eventdetect import pages
-from eventdetect.jobs import backfill, eco, export, import_clicks, importing
+from eventdetect.clicks import import_clicks, monthly
+from eventdetect.collection import importing
+from eventdetect.operations import backfill
+from eventdetect.reading import export, listing, reports, verdicts
+from eventdetect.reading.reports import Scope
 from eventdetect.settings.files import ReadOptions
-from eventdetect.store import bulk, listing, reports, verdicts, views
-from eventdetect.store.reports import Scope
+from eventdetect.store import bulk, views
 from eventdetect.store.tables import click_events, inputs, metadata, news, records
 from eventdetect.workspace import Workspace
 
@@ -51,7 +54,7 @@ def detect(workspace: Workspace) -> None:
     logs = {"aol": ("aol.tsv.gz", {}), "bestbuy": ("bestbuy.csv.gz", {"page": "sku", "time": "query_time"})}
     for name, (file, columns) in logs.items():
         import_clicks.import_clicks(workspace.stream(name), [DATA / "clicks" / file], ReadOptions(columns=columns))
-        eco.run(workspace.stream(name))
+        monthly.run(workspace.stream(name))
 
 
 def multiply(source: Workspace, target: Workspace) -> None:

@@ -31,9 +31,9 @@ PROCESSES.set_forkserver_preload(
     [
         "alembic.command",
         "pandas",
-        "eventdetect.eco.months",
-        "eventdetect.jobs.demo",
-        "eventdetect.jobs.backfill",
+        "eventdetect.clicks.eco.months",
+        "eventdetect.operations.demo",
+        "eventdetect.operations.backfill",
         __name__,
     ]
 )

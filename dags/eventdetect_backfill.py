@@ -18,7 +18,7 @@ from eventdetect_connections import credentials, open_stream
 
 @task
 def backfill(**context: Any) -> object:
-    from eventdetect.jobs import backfill
+    from eventdetect.operations import backfill
 
     form = context["params"]
     first, last = (date.fromisoformat(form[end]) if form[end] else None for end in ("from", "to"))

@@ -25,7 +25,7 @@ NAMED_BY_STREAM = "{{ task.op_kwargs.stream }}"
 
 @task(map_index_template=NAMED_BY_STREAM)
 def find_files(stream: str) -> object:
-    from eventdetect.jobs import import_clicks
+    from eventdetect.clicks import import_clicks
 
     logs = import_clicks.ready_files(open_stream(stream))  # Each is one file, or the parts of a UBI export.
     return {"stream": stream, "logs": [[str(path) for path in log] for log in logs]}
@@ -45,16 +45,16 @@ def share_out(inboxes: Any) -> list[dict[str, Any]]:
 
 @task(map_index_template="{{ task.op_kwargs.paths[0].split('/')[-2:] | join('/') | truncate(200) }}")
 def import_files(stream: str, paths: list[str]) -> object:
-    from eventdetect.jobs import import_clicks
+    from eventdetect.clicks import import_clicks
 
     return asdict(import_clicks.import_clicks(open_stream(stream), [Path(path) for path in paths]))
 
 
 @task(trigger_rule="all_done", map_index_template=NAMED_BY_STREAM)
 def eco(stream: str, **context: Any) -> object:
-    from eventdetect.jobs import eco
+    from eventdetect.clicks import monthly
 
-    return asdict(eco.run(open_stream(stream), runs.month(context["dag_run"]), catch_up=True))
+    return asdict(monthly.run(open_stream(stream), runs.month(context["dag_run"]), catch_up=True))
 
 
 @dag(

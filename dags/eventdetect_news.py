@@ -27,21 +27,21 @@ from eventdetect_connections import credentials, open_stream
 
 @task(execution_timeout=timedelta(hours=1))
 def pull_queries(stream: str, **context: Any) -> object:
-    from eventdetect.jobs import collect
+    from eventdetect.collection import collect
 
     return asdict(collect.pull_queries(open_stream(stream), runs.slot(context["dag_run"]), credentials=credentials))
 
 
 @task(execution_timeout=timedelta(hours=1), trigger_rule="all_done")
 def fetch_results(stream: str, **context: Any) -> object:
-    from eventdetect.jobs import collect
+    from eventdetect.collection import collect
 
     return asdict(collect.fetch_results(open_stream(stream), runs.slot(context["dag_run"]), credentials=credentials))
 
 
 @task(trigger_rule="all_done")
 def filter_and_assign(stream: str, **context: Any) -> object:
-    from eventdetect.jobs import detect
+    from eventdetect.news import detect
 
     # Every run of a backfill makes later history stale. Only its last runs rebuild, so the cost stays linear.
     run = context["dag_run"]
@@ -51,14 +51,14 @@ def filter_and_assign(stream: str, **context: Any) -> object:
 
 @task
 def archive(stream: str) -> int:
-    from eventdetect.jobs import detect
+    from eventdetect.news import detect
 
     return detect.archive(open_stream(stream))
 
 
 @task
 def announce(stream: str) -> object:
-    from eventdetect.jobs import announce
+    from eventdetect.reading import announce
 
     return asdict(announce.announce(open_stream(stream)))
 

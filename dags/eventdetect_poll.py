@@ -17,7 +17,7 @@ from eventdetect_connections import credentials, open_stream
 
 @task(execution_timeout=timedelta(minutes=9), map_index_template="{{ task.op_kwargs.stream }}")
 def poll(stream: str) -> object:
-    from eventdetect.jobs import collect
+    from eventdetect.collection import collect
 
     return asdict(collect.poll(open_stream(stream), credentials=credentials))
 

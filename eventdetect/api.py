@@ -12,9 +12,9 @@ import pandas as pd
 import sqlalchemy as sa
 
 from eventdetect.errors import EventDetectError
+from eventdetect.reading import exports, reports
 from eventdetect.settings.checks import convert
 from eventdetect.settings.files import ReadOptions
-from eventdetect.store import exports, reports
 from eventdetect.workspace import Stream, Workspace
 
 Day = date | str | None
@@ -36,7 +36,8 @@ def detect_news(
     snippet. `settings` has the shape of a stream's table in the settings file. `timezone` is that of times that have
     none. `keep` is a new folder in which to keep the results, for `report`. Nothing is requested from the network.
     """
-    from eventdetect.jobs import backfill, importing
+    from eventdetect.collection import importing
+    from eventdetect.operations import backfill
 
     options = convert({"timezone": timezone}, ReadOptions, {})
     with _temporary(settings, keep) as (stream, folder):
@@ -58,12 +59,12 @@ def detect_clicks(
 
     `clicks` has the columns user, query, time, page and perhaps rank. The rest is as for `detect_news`.
     """
-    from eventdetect.jobs import eco, import_clicks
+    from eventdetect.clicks import import_clicks, monthly
 
     options = convert({"timezone": timezone}, ReadOptions, {})
     with _temporary(settings, keep) as (stream, folder):
         import_clicks.import_clicks(stream, [_saved(clicks, folder / "clicks")], options)
-        eco.run(stream)
+        monthly.run(stream)
         return _events(stream, "clicks")
 
 

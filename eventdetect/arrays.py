@@ -1,12 +1,19 @@
-"""Operations on whole arrays that both detectors, the analyser and the readers of files need."""
+"""Operations on whole arrays, which NumPy, SciPy and Arrow make long to say."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import pairwise, starmap
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+Array = NDArray[Any]
+Flags = NDArray[np.bool_]
+Floats = NDArray[np.float64]
+Ints = NDArray[np.signedinteger[Any]]
 
 
 def ranges(starts: NDArray[Any], lengths: NDArray[Any]) -> NDArray[np.int64]:
@@ -33,3 +40,83 @@ def change_where(texts: pa.Array, where: pa.Array, change: Callable[[pa.Array], 
 
 def change_non_ascii(texts: pa.Array, change: Callable[[pa.Array], pa.Array]) -> pa.Array:
     return change_where(texts, pc.invert(pc.string_is_ascii(texts)), change)
+
+
+def encode(values: pa.Array | pa.ChunkedArray | Array) -> tuple[Array, pa.Array]:
+    """A number for each value, and the distinct values. It hashes, so it is several times faster than `np.unique`."""
+    encoded = pa.chunked_array([values] if isinstance(values, np.ndarray) else values).dictionary_encode()
+    if not encoded.num_chunks:
+        return np.zeros(0, np.int32), pa.array([], encoded.type.value_type)
+    return np.concatenate([chunk.indices.to_numpy() for chunk in encoded.chunks]), encoded.chunks[-1].dictionary
+
+
+def changes(*columns: Array) -> Array:
+    """True at the first row, and at each row that differs from the one before it."""
+    changed = np.ones(len(columns[0]), bool)
+    changed[1:] = np.logical_or.reduce([column[1:] != column[:-1] for column in columns])
+    return changed
+
+
+def runs(ordered: Array) -> Array:
+    """Where each run of equal values begins, and where the last ends."""
+    return np.flatnonzero(np.append(changes(ordered), True)).astype(np.int32)
+
+
+def incidence(rows: Array, columns: Array, shape: tuple[int, int]) -> csr_array:
+    """A matrix that is true at each (row, column), however often that pair is given."""
+    return csr_array((np.ones(len(rows), bool), (rows, columns)), shape=shape)
+
+
+def count_users(rows: Array, columns: Array, users: Array, shape: tuple[int, int]) -> csr_array:
+    """A matrix of how many distinct users each (row, column) has."""
+    order = np.lexsort((users, columns, rows))
+    distinct = order[changes(rows[order], columns[order], users[order])]
+    return csr_array((np.ones(len(distinct)), (rows[distinct], columns[distinct])), shape=shape)
+
+
+def users_of(labels: Array, users: Array, count: int) -> Array:
+    """How many distinct users each label has."""
+    order = np.lexsort((users, labels))
+    return np.bincount(labels[order][changes(labels[order], users[order])], minlength=count)
+
+
+def groups(labels: Array) -> list[Array]:
+    """The places of each label, in order of label."""
+    order = np.argsort(labels, kind="stable")
+    return np.split(order, np.flatnonzero(changes(labels[order]))[1:]) if len(labels) else []
+
+
+def common(few: Ints, many: Ints) -> Ints:
+    """Those of the few that are among the many, which must be sorted. The cost hardly grows with the many."""
+    return few[many.take(np.searchsorted(many, few), mode="clip") == few] if len(many) else many
+
+
+class Groups:
+    """Items that each belong to one of `count` groups. An empty group's figures are 0."""
+
+    def __init__(self, of: Ints, count: int) -> None:
+        self.of, self.count = of, count
+        self.sizes: Ints = np.bincount(of, minlength=count)
+
+    def sum(self, values: NDArray[Any]) -> Floats:
+        return np.bincount(self.of, values, self.count).astype(float, copy=False)
+
+    def count_where(self, flags: Flags) -> Ints:
+        return np.bincount(self.of[flags], minlength=self.count)
+
+    def slices(self) -> Iterator[slice]:
+        """Where each group lies, if the items are in order of group."""
+        return starmap(slice, pairwise([0, *self.sizes.cumsum().tolist()]))
+
+    def mean(self, values: NDArray[Any], weights: Floats | None = None) -> Floats:
+        if weights is None:
+            return ratio(self.sum(values), self.sizes)
+        return ratio(self.sum(values * weights), self.sum(weights))
+
+    def max(self, values: Floats) -> Floats:
+        largest = np.full(self.count, -np.inf)
+        np.maximum.at(largest, self.of, values)
+        return np.where(self.sizes, largest, 0.0)
+
+    def min(self, values: Floats) -> Floats:
+        return 0.0 - self.max(-values)

@@ -1,6 +1,6 @@
 """Counts and dates as people write them, whatever the machine's locale."""
 
-from datetime import date
+from datetime import date, timedelta
 
 
 def count(number: int, noun: str) -> str:
@@ -17,3 +17,10 @@ def days(first: date, last: date | None = None) -> str:
     if first.year != last.year:
         return f"{days(first)} – {end}"
     return f"{first.day}–{end}" if first.month == last.month else f"{first.day} {first:%b} – {end}"
+
+
+def duration(seconds: float) -> str:
+    for unit in ("day", "hour", "minute"):
+        if (amount := timedelta(seconds=seconds) / timedelta(**{f"{unit}s": 1})) >= 2:
+            return count(round(amount), unit)
+    return count(max(round(seconds), 0), "second")

@@ -4,10 +4,10 @@ from math import log2
 
 import pytest
 
-from eventdetect.evaluation import Label, Mention, score
 from eventdetect.files import ReadOptions
-from eventdetect.jobs.evaluate import read_labels
-from tests.online.world import START
+from eventdetect.tuning.evaluate import read_labels
+from eventdetect.tuning.evaluation import Label, Mention, score
+from tests.news.world import START
 
 END = START + timedelta(days=1)
 LABELS = """Query;From;To;Event

@@ -12,9 +12,9 @@ import pytest
 import sqlalchemy as sa
 
 from benchmarks.soak import Site, Undisturbed, steps
+from eventdetect.collection import inputs
 from eventdetect.errors import EventDetectError
 from eventdetect.slots import EPOCH
-from eventdetect.store import inputs
 from eventdetect.store.database import Database
 from eventdetect.store.migrations import VERSION_TABLE
 from eventdetect.store.tables.inputs import queries

@@ -5,7 +5,7 @@ import pytest
 import sqlalchemy as sa
 
 from eventdetect import urls
-from eventdetect.store import inputs
+from eventdetect.collection import inputs
 from eventdetect.store.tables.inputs import changes, documents, hits, queries
 
 

@@ -1,11 +1,12 @@
 """The command line. Commands import the library inside their bodies, so that `--help` starts at once."""
 
 import gc
+import pkgutil
 import sys
+from importlib import import_module
 
 import typer
 
-from eventdetect.cli import collecting, detecting, eco, importing, monitoring, publishing, reading, reporting, tuning
 from eventdetect.cli.interrupts import quiet_interrupts
 from eventdetect.errors import EventDetectError
 
@@ -16,8 +17,9 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,  # They would print local variables, which hold passwords and queries.
 )
-for commands in (importing, collecting, monitoring, detecting, eco, reading, reporting, publishing, tuning):
-    app.add_typer(commands.app)
+for module in pkgutil.iter_modules(__path__):
+    if commands := getattr(import_module(f"{__name__}.{module.name}"), "app", None):
+        app.add_typer(commands)
 
 
 def main() -> None:

@@ -21,6 +21,7 @@ def day_option(name: str, text: str) -> Any:
 StreamName = Annotated[str, typer.Option("--stream", metavar="NAME", help="The stream to work on.")]
 FirstDay = Annotated[date | None, day_option("--from", "The first day, included.")]
 LastDay = Annotated[date | None, day_option("--to", "The last day, included.")]
+Limit = Annotated[int, typer.Option(min=0, max=10**9, metavar="N", help="The most rows to show; 0 shows all.")]
 
 
 def open_stream(name: str, **overrides: Any) -> "Stream":

@@ -29,12 +29,12 @@ def eco(
     stream_name: StreamName = "default",
 ) -> None:
     """Find events in the imported click logs."""
-    from eventdetect.jobs import eco
+    from eventdetect.clicks import monthly
 
     stream = open_stream(stream_name, clicks={"preset": preset} if preset else {})
     with progress_bar() as progress:
-        done = eco.run(stream, month, progress=progress)
-    logged = eco.logged_months(stream)
+        done = monthly.run(stream, month, progress=progress)
+    logged = monthly.logged_months(stream)
     if done.months:
         print(f"Read {count(done.months, 'month')}: {count(done.events, 'event')}, {done.changed:,} new or changed.")
     elif not logged:

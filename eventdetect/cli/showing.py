@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from eventdetect.cli.terminal import hint, paragraph, say, table
-from eventdetect.store import listing, streams
-from eventdetect.store.details import ClickEvent, NewsEvent
-from eventdetect.store.reports import Row
-from eventdetect.store.verdicts import RULES, Explanation
+from eventdetect.reading import listing, streams
+from eventdetect.reading.details import ClickEvent, NewsEvent
+from eventdetect.reading.reports import Row
+from eventdetect.reading.verdicts import RULES, Explanation
 from eventdetect.wording import count, days
 from eventdetect.workspace import Stream
 

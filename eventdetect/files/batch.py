@@ -16,7 +16,7 @@ class FileError(EventDetectError):
 
 
 @dataclass
-class Batch:
+class RawRows:
     """Some of a file's rows. The column `row` numbers them as an editor numbers the file's lines."""
 
     rows: pa.Table

@@ -16,7 +16,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from eventdetect.files import limits, opening, values
-from eventdetect.files.batch import Batch, FileError
+from eventdetect.files.batch import FileError, RawRows
 from eventdetect.files.layouts import Layout
 from eventdetect.settings.files import ReadOptions
 
@@ -38,7 +38,7 @@ class Header:
         return self.separator == "\t" and '"' not in self.line
 
 
-def batches(path: Path, layout: Layout, options: ReadOptions) -> Iterator[Batch]:
+def batches(path: Path, layout: Layout, options: ReadOptions) -> Iterator[RawRows]:
     source = opening.lines(path, options.encoding)
     batch = next(source)
     header = _find_header(path, batch, layout, options)
@@ -47,12 +47,12 @@ def batches(path: Path, layout: Layout, options: ReadOptions) -> Iterator[Batch]
         # A quoted cell may run on into the following lines, so the last few wait for them.
         stop = max(batch.rows.num_rows - limits.CELL_LINES, 0) if following else batch.rows.num_rows
         cells, used = _split(batch, stop, header)
-        yield Batch(_columns(cells, header, layout.ragged, batch.unreadable), batch.done, batch.unreadable)
+        yield RawRows(_columns(cells, header, layout.ragged, batch.unreadable), batch.done, batch.unreadable)
         if following:
-            batch = Batch(pa.concat_tables([batch.rows.slice(used), following.rows]), following.done)
+            batch = RawRows(pa.concat_tables([batch.rows.slice(used), following.rows]), following.done)
 
 
-def _find_header(path: Path, batch: Batch, layout: Layout, options: ReadOptions) -> Header:
+def _find_header(path: Path, batch: RawRows, layout: Layout, options: ReadOptions) -> Header:
     """The first line that has the columns, whatever titles stand above it."""
     lines = batch.rows["line"][: limits.LINES_ABOVE_HEADER + 1].to_pylist()
     tried = []
@@ -68,7 +68,7 @@ def _find_header(path: Path, batch: Batch, layout: Layout, options: ReadOptions)
     raise FileError(path, str(layout.fault(best.names, options.columns)), best.row)
 
 
-def _split(batch: Batch, stop: int, header: Header) -> tuple[pa.Table, int]:
+def _split(batch: RawRows, stop: int, header: Header) -> tuple[pa.Table, int]:
     """The `cells` of the records that begin before line `stop`, and how many lines they take."""
     lines, rows = batch.rows["line"].combine_chunks(), batch.rows["row"].to_numpy()
     plain, separator = lines[:stop], header.separator

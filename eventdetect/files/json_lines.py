@@ -7,8 +7,9 @@ import duckdb
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from eventdetect.files import engine, opening
-from eventdetect.files.batch import Batch, FileError
+from eventdetect import engine
+from eventdetect.files import opening
+from eventdetect.files.batch import FileError, RawRows
 from eventdetect.files.layouts import Layout
 from eventdetect.settings.files import ReadOptions
 
@@ -16,7 +17,7 @@ _WRAPPER = "_source"  # A dump of an OpenSearch or Elasticsearch index puts each
 _NOT_AN_OBJECT = "the line is not one JSON object, as JSON Lines needs (jq -c '.[]' converts an array)"
 
 
-def batches(path: Path, layout: Layout, options: ReadOptions) -> Iterator[Batch]:
+def batches(path: Path, layout: Layout, options: ReadOptions) -> Iterator[RawRows]:
     pointers: dict[str, str] = {}  # Records need not all have the same keys, so any batch may add to these.
     dotted = [name for column in layout.columns for name in column.names(options.columns) if "." in name]
     with engine.connect() as duck:

@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 from xxhash import xxh3_128
 
 from eventdetect.files import limits
-from eventdetect.files.batch import ROWS, Batch, FileError
+from eventdetect.files.batch import ROWS, FileError, RawRows
 
 BLOCK = 8 << 20
 # Marks bytes that are not text. Unicode keeps U+FFFF for such uses, whereas the usual U+FFFD turns up in real files.
@@ -76,7 +76,7 @@ def check_expansion(path: Path, size: int, unpacked_size: int) -> None:
         raise FileError(path, f"unpacks to more than {limits.EXPANSION} times its size, which is the limit")
 
 
-def lines(path: Path, encoding: str) -> Iterator[Batch]:
+def lines(path: Path, encoding: str) -> Iterator[RawRows]:
     """A text file as the column `line`, with `UNDECODABLE` for bytes that are not text."""
     row = 1
     for block, done in _blocks(path, encoding):
@@ -88,7 +88,7 @@ def lines(path: Path, encoding: str) -> Iterator[Batch]:
                 raise FileError(path, f"the line is longer than {limits.LINE_CHARACTERS:,} characters", row + too_long)
         for start in range(0, len(every), ROWS):
             some = every[start : start + ROWS]
-            yield Batch(pa.table({"row": np.arange(row, row + len(some)), "line": some}), done)
+            yield RawRows(pa.table({"row": np.arange(row, row + len(some)), "line": some}), done)
             row += len(some)
 
 

@@ -12,12 +12,12 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from eventdetect.files import opening
-from eventdetect.files.batch import ROWS, Batch, FileError
+from eventdetect.files.batch import ROWS, FileError, RawRows
 from eventdetect.files.layouts import Layout
 from eventdetect.settings.files import ReadOptions
 
 
-def batches(path: Path, layout: Layout, options: ReadOptions) -> Iterator[Batch]:
+def batches(path: Path, layout: Layout, options: ReadOptions) -> Iterator[RawRows]:
     with _seekable(path) as file:
         try:
             yield from _batches(path, file, layout, options)
@@ -25,7 +25,7 @@ def batches(path: Path, layout: Layout, options: ReadOptions) -> Iterator[Batch]
             raise FileError(path, "the Parquet file is cut off or damaged: copy or download it again") from None
 
 
-def _batches(path: Path, file: IO[bytes], layout: Layout, options: ReadOptions) -> Iterator[Batch]:
+def _batches(path: Path, file: IO[bytes], layout: Layout, options: ReadOptions) -> Iterator[RawRows]:
     schema = pq.read_schema(file)
     if fault := layout.fault(schema.names, options.columns):
         raise FileError(path, fault)
@@ -46,7 +46,7 @@ def _batches(path: Path, file: IO[bytes], layout: Layout, options: ReadOptions) 
         table = pa.table({"row": np.arange(row, row + len(some)), **columns})
         table.validate(full=True)
         row += len(some)
-        yield Batch(table, (row - 1) / max(parquet.metadata.num_rows, 1))
+        yield RawRows(table, (row - 1) / max(parquet.metadata.num_rows, 1))
 
 
 def _as_text(column: pa.Array) -> pa.Array:

@@ -9,9 +9,10 @@ import duckdb
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from eventdetect import engine
 from eventdetect.errors import EventDetectError
-from eventdetect.files import delimited, engine, json_lines, opening, parquet, times, values
-from eventdetect.files.batch import Batch, FileError
+from eventdetect.files import delimited, json_lines, opening, parquet, times, values
+from eventdetect.files.batch import FileError, RawRows
 from eventdetect.files.layouts import Column, Layout
 from eventdetect.files.prefetch import prefetch
 from eventdetect.progress import Progress, silent
@@ -31,7 +32,7 @@ def read(
         progress(path.name, batch.done, 1)
 
 
-def scan(path: Path, layout: Layout, options: ReadOptions | None = None) -> Iterator[Batch]:
+def scan(path: Path, layout: Layout, options: ReadOptions | None = None) -> Iterator[RawRows]:
     """As `read`, but rows that cannot be read are left out and listed."""
     options = options or ReadOptions()
     names = [column.name for column in layout.columns]
@@ -40,7 +41,7 @@ def scan(path: Path, layout: Layout, options: ReadOptions | None = None) -> Iter
     return prefetch(_cleaned(prefetch(_cells(path, layout, options)), layout, options))
 
 
-def _cells(path: Path, layout: Layout, options: ReadOptions) -> Iterator[Batch]:
+def _cells(path: Path, layout: Layout, options: ReadOptions) -> Iterator[RawRows]:
     start = opening.start_of(path)
     if start.startswith(b"PAR1"):
         return parquet.batches(path, layout, options)
@@ -53,7 +54,7 @@ def _cells(path: Path, layout: Layout, options: ReadOptions) -> Iterator[Batch]:
     return json_lines.batches(path, layout, options) if is_json else delimited.batches(path, layout, options)
 
 
-def _cleaned(batches: Iterator[Batch], layout: Layout, options: ReadOptions) -> Iterator[Batch]:
+def _cleaned(batches: Iterator[RawRows], layout: Layout, options: ReadOptions) -> Iterator[RawRows]:
     with engine.connect(options.timezone) as duck:
         cleaner = _Cleaner(duck, layout, options)
         for batch in batches:
@@ -61,7 +62,7 @@ def _cleaned(batches: Iterator[Batch], layout: Layout, options: ReadOptions) -> 
             rows = pa.table({"row": batch.rows["row"], **columns})
             if batch.unreadable:
                 rows = rows.filter(pc.invert(pc.is_in(rows["row"], pa.array(batch.unreadable, pa.int64()))))
-            yield Batch(rows, batch.done, batch.unreadable)
+            yield RawRows(rows, batch.done, batch.unreadable)
 
 
 class _Cleaner:
@@ -72,7 +73,7 @@ class _Cleaner:
         self._order = options.dates
         self._years = range(layout.first_year, datetime.now(UTC).year + 2)
 
-    def column(self, batch: Batch, column: Column) -> pa.Array:
+    def column(self, batch: RawRows, column: Column) -> pa.Array:
         present = column.name in batch.rows.column_names
         cells = batch.rows[column.name].combine_chunks() if present else pa.nulls(len(batch.rows), pa.string())
         texts = values.text(cells)

@@ -8,7 +8,8 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from eventdetect.files import engine, limits, opening
+from eventdetect import engine
+from eventdetect.files import limits, opening
 from eventdetect.files.batch import ROWS
 from eventdetect.files.layouts import CLICKS, Column, Layout, optional, spelling
 from eventdetect.settings.files import ReadOptions

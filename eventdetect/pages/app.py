@@ -11,12 +11,12 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from eventdetect.errors import EventDetectError
-from eventdetect.pages import choices, daily, event, health, overview, sightings
+from eventdetect.pages import choices, click_event, daily, health, news_event, overview, sightings
 from eventdetect.pages.choices import Choices
 from eventdetect.pages.rendering import POLICY, render
+from eventdetect.reading import announcements, details, reports, streams, verdicts
+from eventdetect.reading.reports import Scope
 from eventdetect.slots import EPOCH
-from eventdetect.store import announcements, details, reports, streams, verdicts
-from eventdetect.store.reports import Scope
 from eventdetect.workspace import Stream, Workspace
 
 HEADERS = {
@@ -99,8 +99,8 @@ def _stream_of(workspace: Workspace, chosen: Choices) -> str:
 def _event(connection: sa.Connection, stream: Stream, chosen: Choices) -> dict[str, Any]:
     found = details.event(connection, chosen.id)
     if isinstance(found, details.NewsEvent):
-        return {"kind": "news", "found": found} | event.news(connection, stream, found)
-    return {"kind": "clicks", "found": found} | event.clicks(found)
+        return {"kind": "news", "found": found} | news_event.context(connection, stream, found)
+    return {"kind": "clicks", "found": found} | click_event.context(found)
 
 
 def _why(connection: sa.Connection, stream: Stream, chosen: Choices) -> dict[str, Any]:

@@ -9,8 +9,8 @@ from msgspec import Meta, field
 
 from eventdetect.errors import EventDetectError
 from eventdetect.formats import plain
-from eventdetect.store.exports import Kind
-from eventdetect.store.listing import Sort
+from eventdetect.reading.exports import Kind
+from eventdetect.reading.listing import Sort
 
 Text = Annotated[str, Meta(max_length=1000)]
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from math import sqrt
 
-from eventdetect.store.reports import Row
+from eventdetect.reading.reports import Row
 
 MOST_NODES = 14
 LABEL = 30  # Characters,

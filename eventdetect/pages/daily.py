@@ -9,8 +9,8 @@ import sqlalchemy as sa
 from eventdetect.pages import sparklines
 from eventdetect.pages.choices import Choices
 from eventdetect.pages.rendering import render
-from eventdetect.store import details, headlines, listing, reports
-from eventdetect.store.reports import Scope
+from eventdetect.reading import details, headlines, listing, reports
+from eventdetect.reading.reports import Scope
 from eventdetect.workspace import Stream
 
 TRENDS = ("new", "growing", "steady", "fading")

@@ -7,11 +7,11 @@ from zoneinfo import ZoneInfo
 
 import sqlalchemy as sa
 
-from eventdetect.jobs.status import status
+from eventdetect.operations.status import status
 from eventdetect.pages.choices import Choices
+from eventdetect.reading import reports
+from eventdetect.reading.reports import Row, Scope
 from eventdetect.slots import SLOT
-from eventdetect.store import reports
-from eventdetect.store.reports import Row, Scope
 from eventdetect.workspace import Stream
 
 MOST_GAPS = 50

@@ -7,8 +7,8 @@ import sqlalchemy as sa
 
 from eventdetect.pages import sparklines
 from eventdetect.pages.choices import Choices
-from eventdetect.store import details, listing
-from eventdetect.store.reports import Scope
+from eventdetect.reading import details, listing
+from eventdetect.reading.reports import Scope
 from eventdetect.workspace import Stream
 
 PAGE_EVENTS = 30

@@ -7,8 +7,8 @@ import sqlalchemy as sa
 
 from eventdetect.pages import charts
 from eventdetect.pages.choices import Choices
-from eventdetect.store import reports, streams
-from eventdetect.store.reports import Scope
+from eventdetect.reading import reports, streams
+from eventdetect.reading.reports import Scope
 from eventdetect.workspace import Stream
 
 MOST_DOTS = 4000

@@ -9,8 +9,8 @@ from typing import Any
 import sqlalchemy as sa
 
 from eventdetect.pages import charts
-from eventdetect.store import reports
-from eventdetect.store.reports import Row, Scope
+from eventdetect.reading import reports
+from eventdetect.reading.reports import Row, Scope
 from eventdetect.workspace import Stream
 
 MOST_DAYS_BY_SLOT = 31  # On a longer axis a slot would be under a pixel wide.

@@ -5,16 +5,13 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, ClassVar, NamedTuple
+from typing import Annotated, Any, ClassVar, NamedTuple, Protocol
 
 from msgspec import Meta
 
 from eventdetect.settings.checks import SettingError, check_address
 from eventdetect.settings.section import Count, Section
 from eventdetect.settings.stream import StreamSettings
-
-if TYPE_CHECKING:
-    from eventdetect.sources.http import Client
 
 Seconds = Annotated[float, Meta(ge=0, le=3600)]
 Days = Annotated[int, Meta(ge=1, le=36_500)]
@@ -91,11 +88,31 @@ class Found:
     body: str | None = None  # and the reply that shows it.
 
 
+class Client(Protocol):
+    """What a source may ask of `http.Client`."""
+
+    product: str  # The start of the User-Agent header.
+    validators: dict[str, str]
+
+    def request(
+        self,
+        path: str = "",
+        *,
+        params: Mapping[str, Any] | None = None,
+        json: object = None,
+        headers: Mapping[str, str] | None = None,
+        accept: tuple[int, ...] = (200,),
+        is_throttled: Callable[[Reply], bool] = ...,
+    ) -> Reply: ...
+
+    def redact(self, text: str) -> str: ...
+
+
 @dataclass(frozen=True)
 class Context:
     """What a source is given to work with."""
 
-    client: "Client"
+    client: Client
     settings: StreamSettings
     clock: Callable[[], datetime]
     click_files: Mapping[date, Sequence[Path]] = field(default_factory=dict)  # Only for private sources.

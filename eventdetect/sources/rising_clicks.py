@@ -67,7 +67,6 @@ def _rows(sql: str, **parameters: object) -> list[Any]:
 
 @cache
 def _engine() -> Any:
-    import duckdb
+    from eventdetect import engine
 
-    # With no folder to spill to, rare queries are never written where others could read them.
-    return duckdb.connect(config={"temp_directory": "", "autoinstall_known_extensions": False})
+    return engine.connect()

@@ -11,7 +11,7 @@ import psycopg2
 import requests
 
 from deploy.cluster import Cluster
-from eventdetect.jobs.export import export
+from eventdetect.reading.export import export
 from eventdetect.settings import FILE_NAME
 from eventdetect.workspace import Workspace
 

@@ -3,8 +3,8 @@
 from datetime import UTC, datetime, timedelta
 
 from eventdetect import slots
-from eventdetect.jobs.backfill import backfill
-from eventdetect.jobs.importing import import_documents, import_queries
+from eventdetect.collection.importing import import_documents, import_queries
+from eventdetect.operations.backfill import backfill
 from tests.airflow.driver import NEWS
 
 DAY = timedelta(days=1)

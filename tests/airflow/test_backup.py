@@ -9,7 +9,7 @@ import psycopg2
 from deploy import databases
 from deploy.cluster import Cluster
 from deploy.postgres import binaries
-from eventdetect.jobs import demo
+from eventdetect.operations import demo
 from eventdetect.workspace import Workspace
 
 

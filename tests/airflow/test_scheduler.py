@@ -16,13 +16,13 @@ import requests
 
 from deploy.postgres import free_port
 from eventdetect import slots
-from eventdetect.jobs import detect
-from eventdetect.jobs.import_clicks import inbox
+from eventdetect.clicks.import_clicks import inbox
+from eventdetect.news import detect
 from eventdetect.sample import clicks, news
 from tests.airflow import scenarios
 from tests.airflow.driver import BACKFILL, CLICKS, NEWS, POLL, QUIET, started
 from tests.airflow.scenarios import assert_same
-from tests.sources.server import WEB_PAGE, Server, reply, stall
+from tests.collection.server import WEB_PAGE, Server, reply, stall
 
 TOKEN = "token-of-a-source"
 PRIVATE = r"user\d+|antique barometers|prices page"  # The sample's user ids, and queries that one user typed.

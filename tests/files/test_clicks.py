@@ -7,9 +7,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from eventdetect.clicks.import_clicks import import_clicks, inbox, ready_files
 from eventdetect.errors import EventDetectError
 from eventdetect.files import ReadOptions, clicks
-from eventdetect.jobs.import_clicks import import_clicks, inbox, ready_files
 from eventdetect.queries import query_key
 from eventdetect.store import click_files
 from eventdetect.workspace import Workspace

@@ -4,9 +4,9 @@ import gzip
 import os
 import random
 
+from eventdetect.clicks.import_clicks import import_clicks
+from eventdetect.collection.importing import import_documents, import_queries
 from eventdetect.errors import EventDetectError
-from eventdetect.jobs.import_clicks import import_clicks
-from eventdetect.jobs.importing import import_documents, import_queries
 from eventdetect.workspace import Workspace
 from tests.files.test_clicks import AOL, EVENTS, SEARCHES
 from tests.files.test_importing import TRENDING

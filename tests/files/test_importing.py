@@ -1,8 +1,8 @@
 import pytest
 import sqlalchemy as sa
 
+from eventdetect.collection.importing import Imported, import_documents, import_queries
 from eventdetect.files import limits, opening
-from eventdetect.jobs.importing import Imported, import_documents, import_queries
 from eventdetect.store.tables.inputs import changes, documents, queries
 from eventdetect.workspace import Workspace
 

@@ -1,0 +1,120 @@
+"""`eventdetect import`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from eventdetect.cli.common import StreamName, open_stream, progress_bar
+from eventdetect.errors import EventDetectError
+from eventdetect.wording import count
+
+if TYPE_CHECKING:
+    from eventdetect.settings.files import DateOrder, ReadOptions
+
+app = typer.Typer()
+kinds = typer.Typer(help="Import CSV, TSV, JSON Lines or Parquet files, gzipped or not.", no_args_is_help=True)
+app.add_typer(kinds, name="import")
+
+Files = Annotated[list[Path], typer.Argument(metavar="FILE...", readable=False, show_default=False)]
+Columns = Annotated[
+    list[str] | None,
+    typer.Option("--column", metavar="OURS=YOURS", help="What the file calls a column. May be given several times."),
+]
+Timezone = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The time zone of times that have no offset. Default: UTC.")
+]
+Dates = Annotated[Literal["day-first", "month-first"] | None, typer.Option(help="How to read 01/02/2024.")]
+Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="Such as cp1252 or utf-16. Default: utf-8.")]
+
+
+@kinds.command()
+def queries(
+    files: Files,
+    column: Columns = None,
+    timezone: Timezone = None,
+    dates: Dates = None,
+    encoding: Encoding = None,
+    stream: StreamName = "default",
+) -> None:
+    """Popular queries, or Google's Trending Now exports.
+
+    Columns: observed_at, query, and optionally rank and volume.
+    """
+    from eventdetect.collection.importing import import_queries
+
+    options = read_options(column, timezone, dates, encoding)
+    with progress_bar() as progress:
+        done = import_queries(open_stream(stream), files, options, progress)
+    _report(done.files, done.known_files, f"{count(done.rows, 'row')}, {done.stored:,} new")
+
+
+@kinds.command()
+def documents(
+    files: Files,
+    column: Columns = None,
+    timezone: Timezone = None,
+    dates: Dates = None,
+    encoding: Encoding = None,
+    stream: StreamName = "default",
+) -> None:
+    """News articles or posts.
+
+    Columns: url, title, published_at, and optionally snippet and outlet.
+    """
+    from eventdetect.collection.importing import import_documents
+
+    options = read_options(column, timezone, dates, encoding)
+    with progress_bar() as progress:
+        done = import_documents(open_stream(stream), files, options, progress)
+    _report(done.files, done.known_files, f"{count(done.rows, 'row')}, {count(done.stored, 'new document')}")
+
+
+@kinds.command()
+def clicks(
+    files: Annotated[list[Path] | None, typer.Argument(metavar="[FILE]...", readable=False, show_default=False)] = None,
+    column: Columns = None,
+    timezone: Timezone = None,
+    dates: Dates = None,
+    encoding: Encoding = None,
+    stream: StreamName = "default",
+) -> None:
+    """Click logs, or OpenSearch UBI exports. With no FILE, the new files in the stream's inbox.
+
+    Columns: user, query, time, page, and optionally rank. For a log without clicks, give `--column page=`.
+    """
+    from eventdetect.clicks.import_clicks import import_clicks, inbox, ready_files
+
+    options, opened = read_options(column, timezone, dates, encoding), open_stream(stream)
+    files = files or [path for log in ready_files(opened) for path in log]
+    if not files:
+        typer.echo(f"No new file is ready in {inbox(opened)}.")
+    with progress_bar() as progress:
+        done = import_clicks(opened, files, options, progress)
+    skipped = f", and skipped {done.skipped:,} with no query or no user" if done.skipped else ""
+    _report(done.files, done.known_files, count(done.rows, "row") + skipped)
+    if done.set_aside:
+        typer.echo(f"Set aside {count(done.set_aside, 'unreadable row')}: see {', '.join(done.reports)}", err=True)
+
+
+def read_options(
+    columns: list[str] | None, timezone: str | None, dates: "DateOrder | None", encoding: str | None
+) -> "ReadOptions | None":
+    from eventdetect.settings.files import ReadOptions
+
+    if not (columns or timezone or dates or encoding):
+        return None
+    if not all("=" in column for column in columns or []):
+        raise EventDetectError("--column takes our name and the file's, as in --column query=search_term")
+    try:
+        pairs = dict(column.split("=", 1) for column in columns or [])
+        return ReadOptions(columns=pairs, timezone=timezone or "UTC", dates=dates, encoding=encoding or "utf-8")
+    except ValueError as error:
+        raise EventDetectError(f"--{error}") from None
+
+
+def _report(files: int, known_files: int, counts: str) -> None:
+    if files:
+        typer.echo(f"Imported {count(files, 'file')}: {counts}.")
+    if known_files:
+        typer.echo(f"{count(known_files, 'file')} had been imported before.")

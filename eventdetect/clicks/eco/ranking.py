@@ -1,0 +1,59 @@
+"""Ranking (section 6.1): queries by their place in the event's graph and their support, pages by support and rank."""
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components, shortest_path
+
+from eventdetect.arrays import Array, groups, ratio, users_of
+from eventdetect.clicks.eco.events import Page, RankedQuery
+from eventdetect.clicks.eco.labels import Shown
+from eventdetect.clicks.eco.sessions import Sessions
+from eventdetect.settings.clicks import MIN_USERS
+
+SHOWN_PAGES = 20
+
+
+def dominating_set(adjacent: Array) -> Array:
+    """A connected dominating set of each component, grown greedily. Earlier nodes win ties."""
+    near = adjacent | np.eye(len(adjacent), dtype=bool)
+    chosen = np.zeros(len(adjacent), bool)
+    for component in groups(connected_components(adjacent, directed=False)[1]):
+        reached = np.zeros(len(adjacent), bool)
+        while not reached[component].all():
+            options = np.flatnonzero(reached) if reached.any() else component
+            best = options[(near[options] & ~reached).sum(axis=1).argmax()]
+            chosen[best] = True
+            reached |= near[best]
+    return chosen
+
+
+def closeness(adjacent: Array) -> Array:
+    """The mean of one over the steps to each other node, so one that cannot be reached adds nothing."""
+    steps = shortest_path(adjacent, directed=False, unweighted=True)
+    return np.asarray(ratio(np.ones_like(steps), steps).sum(axis=1) / max(len(adjacent) - 1, 1))
+
+
+def queries(shown: list[Shown], users: list[int], edges: Array) -> list[RankedQuery]:
+    """Support counts most. Closeness can add as much again, and so can being a link that holds the graph together."""
+    adjacent = np.zeros((len(shown), len(shown)), bool)
+    adjacent[edges["first"], edges["second"]] = adjacent[edges["second"], edges["first"]] = True
+    dominating, close = dominating_set(adjacent), closeness(adjacent).round(3)
+    merit = users * (1 + close + (dominating & adjacent.any(axis=1)))
+    return [
+        RankedQuery(rank, shown[n].text, shown[n].is_phrase, users[n], bool(dominating[n]), float(close[n]))
+        for rank, n in enumerate(np.argsort(-merit, kind="stable"), 1)
+    ]
+
+
+def pages(actions: Array, sessions: Sessions, multi_topic: Array) -> list[Page]:
+    clicks = actions[actions["page"] >= 0]
+    clicks = clicks[~multi_topic[clicks["page"]]]
+    numbers, page = np.unique(clicks["page"], return_inverse=True)
+    users = users_of(page, clicks["user"], len(numbers))
+    ranked = ~np.isnan(clicks["rank"])
+    sums, counts = (np.bincount(page[ranked], weights, len(numbers)) for weights in (clicks["rank"][ranked], None))
+    ranks = np.where(counts > 0, ratio(sums, counts).round(2), np.inf)
+    best = sorted((-users[n], ranks[n], sessions.pages[numbers[n]]) for n in np.flatnonzero(users >= MIN_USERS))
+    return [
+        Page(rank, name, int(-support), float(place) if np.isfinite(place) else None)
+        for rank, (support, place, name) in enumerate(best[:SHOWN_PAGES], 1)
+    ]

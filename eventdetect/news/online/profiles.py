@@ -1,0 +1,98 @@
+"""Temporal query profiles as vectors."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from eventdetect.arrays import Flags, Floats, Groups, Ints, common, ranges, ratio
+from eventdetect.news.online.index import Index
+from eventdetect.news.online.selection import Selection
+from eventdetect.slots import HOURS
+
+TITLE_WEIGHT = NAME_WEIGHT = 1.5
+
+
+class Profiles:
+    """All the profiles of one slot, side by side, so that each measure is one array operation.
+
+    `matches` groups documents by profile, and `rows` does so without syndicated copies. `words` groups words by row.
+    `cells` groups terms by profile. `vectors` is rows by cells, so it is block-diagonal: a block for each profile.
+    """
+
+    def __init__(self, chosen: Selection, index: Index, count_copies_once: bool) -> None:
+        self.slot, self.index, count = chosen.slot, index, len(chosen.queries)
+        self.sightings, self.queries, self.trending_hours = chosen.sightings, chosen.queries, chosen.trending_hours
+        self.matches, self.match_documents = Groups(chosen.profile, count), chosen.documents
+        self.usual = chosen.usual
+        self.query_bursts = (np.maximum(chosen.recent, self.matches.sizes) + 0.5) / (chosen.usual + 0.5)
+
+        headlines = (index.headlines if count_copies_once else index.ids)[chosen.documents]
+        keys = chosen.profile * len(headlines) + np.unique(headlines, return_inverse=True)[1]
+        _, firsts, self.row_of_match = np.unique(keys, return_index=True, return_inverse=True)
+        self.rows, self.documents = Groups(chosen.profile[firsts], count), chosen.documents[firsts]
+        self.is_shown: Flags = chosen.is_shown[firsts]
+        self.days_old: Floats = (self.slot * HOURS - index.hours[self.documents]) / 24
+
+        self._gather_words()
+        self.term_bursts = index.burst(self.terms)
+        self.vectors = self._weigh_terms()
+        self.cosines = self._compare_rows()
+
+    def _gather_words(self) -> None:
+        index, width = self.index, len(self.index.vocabulary)
+        starts = index.offsets[self.documents]
+        lengths = index.offsets[self.documents + 1] - starts
+        places, row = ranges(starts, lengths), np.arange(len(starts)).repeat(lengths)
+        telling = ~index.is_stop[index.terms[places]]
+        places, row = places[telling], row[telling]
+        self.words = Groups(row, len(starts))
+        self.word_spellings: Ints = index.words[places]
+        self.in_title: Flags = places < (starts + index.title_lengths[self.documents])[row]
+
+        cells, self.cell_of_word = np.unique(self.rows.of[row] * width + index.terms[places], return_inverse=True)
+        self.cells, self.terms = Groups(cells // width, len(self.queries)), cells % width
+        asked = np.concatenate([n * width + query.own_terms for n, query in enumerate(self.queries)])
+        self.is_asked = np.zeros(len(cells), bool)  # The cells of each query's own words.
+        self.is_asked[np.searchsorted(cells, common(asked, cells))] = True
+
+    def _weigh_terms(self) -> csr_array:
+        offsets = np.concatenate([[0], self.words.sizes.cumsum()])
+        counts = np.where(self.in_title, TITLE_WEIGHT, 1.0)
+        vectors = csr_array((counts, self.cell_of_word.copy(), offsets), (len(self.documents), len(self.terms)))
+        vectors.sum_duplicates()
+        # Terms that are bursting say which happening this is; the merely rare ones only say which subject.
+        weights = self.index.idf(self.terms) * np.sqrt(self.term_bursts)
+        in_lower_case = np.bincount(self.cell_of_word, self.index.lower_case[self.word_spellings], len(self.terms))
+        weights[in_lower_case == 0] *= NAME_WEIGHT
+        return _unit_rows(vectors, np.sqrt(vectors.data) * weights[vectors.indices])
+
+    def _compare_rows(self) -> csr_array:
+        """Between the different rows of each profile, without the query's own words, which all matches share."""
+        rest = _unit_rows(self.vectors, self.vectors.data * ~self.is_asked[self.vectors.indices])
+        cosines = rest @ rest.T
+        cosines.data[cosines.indices == by_row(cosines).of] = 0
+        return cosines
+
+    def mean_cosine(self, weights: Floats) -> Floats:
+        """Between each row and the others of its profile."""
+        return ratio(self.cosines @ weights, self.rows.sum(weights)[self.rows.of] - weights)
+
+    def centroids(self, weights: Floats) -> Floats:
+        """Equation 1, as a weighted mean of rows: a value for each cell."""
+        return ratio(weights @ self.vectors, self.rows.sum(weights)[self.cells.of])
+
+    def cell_spellings(self) -> Ints:
+        """A way in which each cell's term was written: the last, since snippets are not in Title Case."""
+        last = np.zeros(len(self.terms), int)
+        np.maximum.at(last, self.cell_of_word, np.arange(len(self.cell_of_word)))
+        return self.word_spellings[last]
+
+
+def by_row(matrix: csr_array) -> Groups:
+    """A matrix's stored values, grouped by row."""
+    return Groups(np.arange(matrix.shape[0]).repeat(np.diff(matrix.indptr)), matrix.shape[0])
+
+
+def _unit_rows(pattern: csr_array, values: Floats) -> csr_array:
+    rows = by_row(pattern)
+    unit = ratio(values, np.sqrt(rows.sum(values**2))[rows.of])
+    return csr_array((unit, pattern.indices, pattern.indptr), pattern.shape)

@@ -1,0 +1,25 @@
+"""The settings that shape news events. `status` reads them too, so this imports nothing heavy."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+
+from eventdetect.news import online
+from eventdetect.workspace import Stream
+
+
+def shaping_settings(stream: Stream) -> dict[str, Any]:
+    """All that events depend on besides inputs. History made under other values is rebuilt."""
+    settings = stream.settings
+    return msgspec.structs.asdict(settings.news) | {
+        "detector": online.VERSION,
+        "language": settings.language,
+        "ignore_queries": sorted(settings.ignore_queries),
+        "own_domains": sorted(settings.own_domains),
+    }
+
+
+def changed_settings(stream: Stream, stored: Mapping[str, Any]) -> list[str]:
+    """The names of those that had other values when history was made."""
+    return [name for name, value in shaping_settings(stream).items() if stored.get(name) != value]

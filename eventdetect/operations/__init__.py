@@ -1,0 +1,1 @@
+"""Work that spans features: a scheduled run, a backfill, the demo, and a stream's status."""

@@ -1,0 +1,88 @@
+"""Everything that the DAGs do for a stream, in one call that cron can make every ten minutes."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+
+from filelock import FileLock, Timeout
+
+from eventdetect.collection import collect, records, slots, work
+from eventdetect.collection.asking import clock_from
+from eventdetect.collection.collect import Collected
+from eventdetect.errors import EventDetectError
+from eventdetect.news import detect
+from eventdetect.progress import Progress, silent
+from eventdetect.reading import announce
+from eventdetect.slots import SLOT, last_ended
+from eventdetect.sources import HistorySource
+from eventdetect.sources.credentials import Credentials, from_environment
+from eventdetect.workspace import Stream
+
+
+@dataclass(frozen=True)
+class Run:
+    open_slot: str  # The end of the slot that the poll went to.
+    polled: Collected
+    failed: bool = False  # No source of queries is answering.
+    busy: bool = False  # An earlier run is still at work, so this one only polled.
+    pulled: Collected | None = None  # None until the stream's first slot has ended.
+    searched: Collected | None = None
+    detection: detect.Detection | None = None
+    unsent: str | None = None  # Why the webhook was not told.
+
+
+def run(
+    stream: Stream,
+    *,
+    now: datetime | None = None,
+    credentials: Credentials = from_environment,
+    progress: Progress = silent,
+) -> Run:
+    clock = clock_from(now)
+    polled = collect.poll(stream, now=clock(), credentials=credentials)
+    slot = last_ended(clock())
+    open_slot = (slot + SLOT).isoformat()
+    if not _has_begun(stream, slot):
+        return Run(open_slot, polled, _is_failing(stream))
+    lock = FileLock(stream.home / "locks" / f"run-{stream.name}")
+    try:
+        held = lock.acquire(blocking=False)
+    except Timeout:
+        return Run(open_slot, polled, _is_failing(stream), busy=True)
+    with held:
+        _take_in_imports(stream, slot)
+        pulled = Collected()
+        with suppress(collect.SlotFailed):  # It is on record, and the cursor must still pass it.
+            pulled = collect.pull_queries(stream, slot, now=clock(), credentials=credentials, progress=progress)
+        searched = collect.fetch_results(stream, slot, now=clock(), credentials=credentials, progress=progress)
+        detection = detect.detect(stream, now=clock(), progress=progress)
+        try:
+            announce.announce(stream, clock())
+            unsent = None
+        except EventDetectError as error:
+            unsent = str(error)
+    return Run(open_slot, polled, _is_failing(stream), False, pulled, searched, detection, unsent)
+
+
+def _take_in_imports(stream: Stream, slot: datetime) -> None:
+    """A stream's first run starts from its first query."""
+    with stream.database.read() as connection:
+        known, stored = slots.requested(connection, stream.name), slots.with_queries(connection, stream.name)
+    if not known and stored and stored.first < slot:
+        detect.request(stream, stored.first, slot)
+
+
+def _has_begun(stream: Stream, slot: datetime) -> bool:
+    """False for a slot that ended before a new stream's first poll, which should not be recorded as missing."""
+    with stream.database.read() as connection:
+        extents = [extent(connection, stream.name) for extent in (slots.requested, slots.with_queries, slots.polled)]
+    if not any(extents) and not work.query_sources(stream):
+        raise EventDetectError(f"stream {stream.name} has no source of queries in the settings, and none imported")
+    return any(extent and extent.first <= slot for extent in extents) or bool(work.sources_of(stream, HistorySource))
+
+
+def _is_failing(stream: Stream) -> bool:
+    with stream.database.read() as connection:
+        health = records.health(connection, stream.name)
+    listing = [source.name for source in work.query_sources(stream)]
+    return bool(listing) and all(name in health and health[name].failures for name in listing)

@@ -1,0 +1,1 @@
+"""What people get: lists, an event's parts, verdicts, exports and announcements."""

@@ -1,0 +1,82 @@
+"""The parts of events."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from eventdetect.reading import headlines, reports
+from eventdetect.reading.reports import Row, Scope
+from eventdetect.store.tables.click_events import click_event_edges, click_event_strengths
+from eventdetect.store.tables.news import event_keywords, event_queries
+
+
+@dataclass(frozen=True)
+class NewsEvent:
+    event: Row
+    queries: list[Row]
+    keywords: list[str]
+    timeline: list[Row]
+    headlines: list[Row]
+    outlets: list[Row]
+    same: list[Row]  # Click events that are the same happening.
+
+
+@dataclass(frozen=True)
+class ClickEvent:
+    event: Row
+    queries: list[Row]
+    pages: list[Row]
+    series: list[Row]
+    edges: list[Row]
+    strengths: list[Row]
+    same: list[Row]  # News events that are the same happening.
+
+
+def event(connection: sa.Connection, event_id: str) -> NewsEvent | ClickEvent:
+    known = reports.event(connection, event_id)
+    current = known["event_id"]
+
+    def view(name: str) -> list[Row]:
+        return reports.read(connection, name, Scope(events=[current]))
+
+    def parts(table: sa.Table) -> list[Row]:
+        rows = reports.fetch(connection, table.select().where(table.c.event_id == current))
+        return sorted(rows, key=lambda row: [row[key.name] for key in table.primary_key])
+
+    def same(side: str) -> list[Row]:
+        pairs = reports.select(connection, "same_happening", Scope())
+        return reports.fetch(connection, pairs.where(pairs.selected_columns[side] == current))
+
+    if known["kind"] == "news":
+        return NewsEvent(
+            event=view("news_events")[0],
+            queries=parts(event_queries),
+            keywords=[row["keyword"] for row in parts(event_keywords)],
+            timeline=view("event_timeline"),
+            headlines=headlines.of_event(connection, known),
+            outlets=view("event_outlets"),
+            same=same("news_event_id"),
+        )
+    return ClickEvent(
+        event=view("click_events_by_month")[0],
+        queries=view("click_queries"),
+        pages=view("click_pages"),
+        series=view("click_series"),
+        edges=parts(click_event_edges),
+        strengths=parts(click_event_strengths),
+        same=same("click_event_id"),
+    )
+
+
+def queries_within(connection: sa.Connection, scope: Scope) -> dict[str, list[str]]:
+    """For each of the scope's events, the queries of those days, the most popular first."""
+    c = reports.table("query_history").c
+    counted = sa.select(c.event_id, c.query_key, sa.func.count()).where(*reports.within("query_history", scope))
+    rows = connection.execute(counted.group_by(c.event_id, c.query_key)).all()
+    queries = defaultdict(list)
+    for event_id, query, _ in sorted(rows, key=lambda row: (-row[2], row[1])):
+        queries[event_id].append(query)
+    for row in reports.read(connection, "click_queries", scope):
+        queries[row["event_id"]].append(row["query"])
+    return queries

@@ -1,0 +1,1 @@
+"""Scoring the detectors against a user's labels, and trying other settings."""

@@ -1,0 +1,69 @@
+"""Scoring a stream's stored events against a file of labels."""
+
+from datetime import date, datetime, time, timedelta
+from pathlib import Path
+from typing import Literal
+from zoneinfo import ZoneInfo
+
+import sqlalchemy as sa
+
+from eventdetect import files
+from eventdetect.errors import EventDetectError
+from eventdetect.queries import query_key
+from eventdetect.slots import SLOT, first_of, last_of
+from eventdetect.store.tables.click_events import click_event_queries, click_events
+from eventdetect.store.tables.news import events, profiles
+from eventdetect.tuning import evaluation
+from eventdetect.tuning.evaluation import Label, Mention, Scores
+from eventdetect.workspace import Stream
+
+Kind = Literal["news", "clicks"]
+
+LABELS = files.Layout(
+    [
+        files.Column("query"),
+        files.Column("from", "time", also="start first first_day"),
+        files.Column("to", "time", also="end until last last_day"),
+        files.Column("event", also="event_name name story happening label", blanks=True),
+    ]
+)
+
+
+def read_labels(path: Path, options: files.ReadOptions | None = None) -> list[Label]:
+    labels, options = [], options or files.ReadOptions()
+    for table in files.read(path, LABELS, options):
+        for row in table.to_pylist():
+            if row["to"] < row["from"]:
+                raise EventDetectError(f"{path}, row {row['row']}: `to` is before `from`")
+            # Both ends are included, and a date means its whole day.
+            end = row["to"].astimezone(ZoneInfo(options.timezone))
+            end += timedelta(days=1) if end.time() == time() else timedelta(seconds=1)
+            labels.append(Label(query_key(row["query"]), row["from"], end, query_key(row["event"] or "") or None))
+    if not labels:
+        raise EventDetectError(f"{path}: no labels")
+    return labels
+
+
+def evaluate(stream: Stream, labels: list[Label], kind: Kind | None = None) -> Scores:
+    """Without `kind`, news events if the stream has any, and click events if not."""
+    with stream.database.read() as connection:
+        if kind != "clicks" and connection.scalar(sa.exists().where(events.c.stream == stream.name).select()):
+            c = profiles.c
+            first, last = min(label.start for label in labels), max(label.end for label in labels) + SLOT
+            held = (c.stream == stream.name) & c.slot.between(first, last) & c.event_id.is_not(None)
+            rows = connection.execute(sa.select(c.event_id, c.query_key, c.slot).where(held))
+            return evaluation.score(labels, (sighting(*row) for row in rows))
+        event, query = click_events.c, click_event_queries.c
+        listed = sa.select(event.id, query.query, event.first_day, event.last_day, query.users)
+        found = connection.execute(listed.where(event.id == query.event_id, event.stream == stream.name)).all()
+    if kind == "news" or not found:
+        raise EventDetectError(f"stream {stream.name} has no {kind or 'stored'} events to score")
+    return evaluation.score(labels, (search(*row) for row in found))
+
+
+def sighting(event_id: str, query: str, slot: datetime) -> Mention:
+    return Mention(event_id, query, slot - SLOT, slot)
+
+
+def search(event_id: str, query: str, first_day: date, last_day: date, users: int) -> Mention:
+    return Mention(event_id, query, first_of(first_day) - SLOT, last_of(last_day), users)

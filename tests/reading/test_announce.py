@@ -1,0 +1,108 @@
+import json
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from datetime import timedelta
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import msgspec
+import pytest
+from tests.reports import newsroom
+
+from eventdetect.errors import EventDetectError
+from eventdetect.reading import announcements
+from eventdetect.reading.announce import announce
+from eventdetect.store import aliases
+from tests.reading.newsroom import at
+
+NOW = at(4, 7)
+SECRET = "T000/B000/s3cr3t"
+
+
+class Hook(BaseHTTPRequestHandler):
+    def do_POST(self):
+        message = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        if self.server.status in (200, None):
+            self.server.messages.append(message)
+        if self.server.status:  # None takes the message and hangs up.
+            self.send_response(self.server.status)
+            self.end_headers()
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def hook():
+    with ThreadingHTTPServer(("127.0.0.1", 0), Hook) as server:
+        server.status, server.messages = 200, []
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def hooked(stream, hook):
+    url = f"http://127.0.0.1:{hook.server_port}/{SECRET}"
+    return replace(newsroom.fill(stream), settings=msgspec.structs.replace(stream.settings, webhook=url))
+
+
+def told(hook):
+    return [event["event_id"] for message in hook.messages for event in message["events"]]
+
+
+def rename(stream, old, new):
+    """What a rebuild does when it finds an earlier first sighting."""
+    with stream.database.write() as connection:
+        connection.exec_driver_sql(f"UPDATE events SET id = '{new}' WHERE id = '{old}'")
+        aliases.record(connection, {old: new}, [new])
+
+
+def test_strong_events_are_announced_once_by_racing_runs(hooked, hook):
+    with ThreadPoolExecutor(3) as pool:
+        assert sorted(pool.map(lambda _: announce(hooked, NOW).events, range(3))) == [0, 0, 3]
+    assert told(hook) == ["edam", "ehostile", "emap"]
+    text = hook.messages[0]["text"]
+    assert "• Dam burst: Dam bursts" in text
+    assert not any(live in text for live in ("<!here>", "@channel", "\x1b"))
+
+
+def test_an_event_is_not_announced_again_under_another_id(hooked, hook):
+    announce(hooked, NOW)
+    for old, new in [("edam", "e2"), ("e2", "e3")]:
+        rename(hooked, old, new)
+        assert announce(hooked, NOW + timedelta(hours=3)).events == 0
+        with hooked.database.read() as connection:
+            entry = announcements.feed(connection, "default")[-1]
+        assert (entry["event_id"], entry["entry_id"], entry["announced_at"]) == (new, "edam", NOW)
+
+
+def test_an_event_is_announced_when_it_grows_strong(hooked, hook):
+    announce(hooked, NOW)
+    with hooked.database.write() as connection:
+        connection.exec_driver_sql("UPDATE events SET strength = 0.8 WHERE id = 'eturkey'")
+    announce(hooked, NOW)
+    assert told(hook)[3:] == ["eturkey"]
+
+
+def test_history_is_not_announced(hooked, hook):
+    assert announce(hooked, NOW + timedelta(days=100)).events == 0
+    assert not hook.messages
+
+
+def test_a_refused_message_is_sent_by_the_next_run(hooked, hook):
+    hook.status = 503
+    with pytest.raises(EventDetectError, match="HTTP 503") as refused:
+        announce(hooked, NOW)
+    assert "s3cr3t" not in str(refused.value)
+    hook.status = 200
+    announce(hooked, NOW)
+    assert told(hook) == ["edam", "ehostile", "emap"]
+
+
+def test_a_message_that_may_have_arrived_is_not_sent_again(hooked, hook):
+    hook.status = None
+    with pytest.raises(EventDetectError, match="may have arrived"):
+        announce(hooked, NOW)
+    assert announce(hooked, NOW).events == 0
+    assert len(hook.messages) == 1
