@@ -1,5 +1,5 @@
 import pytest
-from tests.reports import newsroom
+from tests.reading import newsroom
 
 from eventdetect.workspace import Workspace
 from tests.conftest import empty_database

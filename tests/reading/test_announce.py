@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import msgspec
 import pytest
-from tests.reports import newsroom
+from tests.reading import newsroom
 
 from eventdetect.errors import EventDetectError
 from eventdetect.reading import announcements

@@ -9,7 +9,7 @@ import sys
 import httpx
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from tests.reports import newsroom
+from tests.reading import newsroom
 
 from eventdetect import pages
 from eventdetect.workspace import Workspace

@@ -9,7 +9,7 @@ import sys
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from tests.reports import newsroom
+from tests.reading import newsroom
 
 from eventdetect import formats
 from eventdetect.reading import exports

@@ -4,7 +4,7 @@ import pytest
 from starlette.applications import Starlette
 from starlette.routing import Mount
 from starlette.testclient import TestClient
-from tests.reports import newsroom
+from tests.reading import newsroom
 
 from eventdetect import pages
 from eventdetect.collection import slots

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 import sqlalchemy as sa
-from tests.reports import newsroom
+from tests.reading import newsroom
 
 from eventdetect.errors import EventDetectError
 from eventdetect.reading import reports
