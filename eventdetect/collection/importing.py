@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -17,6 +18,8 @@ from eventdetect.files.prefetch import prefetch
 from eventdetect.progress import Progress, silent
 from eventdetect.settings.files import ReadOptions
 from eventdetect.workspace import Stream
+
+Rows = TypeVar("Rows")
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,7 @@ def import_queries(
             )
         return stored
 
-    return _import(stream, "queries", paths, options, prepare, store)
+    return import_files(stream, "queries", paths, options, prepare, store)
 
 
 def import_documents(
@@ -65,16 +68,16 @@ def import_documents(
     def store(connection: sa.Connection, path: Path, versions: pa.Table) -> int:
         return inputs.add_versions(connection, stream.name, versions)
 
-    return _import(stream, "documents", paths, options, prepare, store)
+    return import_files(stream, "documents", paths, options, prepare, store)
 
 
-def _import(
+def import_files(
     stream: Stream,
     kind: str,
     paths: Sequence[Path],
     given: ReadOptions | None,
-    prepare: Callable[[Path, ReadOptions], Iterator[tuple[int, pa.Table]]],
-    store: Callable[[sa.Connection, Path, pa.Table], int],
+    prepare: Callable[[Path, ReadOptions], Iterator[tuple[int, Rows]]],
+    store: Callable[[sa.Connection, Path, Rows], int],
 ) -> Imported:
     """`prepare` gives a file's batches, each with its number of rows, while `store` writes the one before."""
     files = {file.digest: file for file in map(InputFile.at, paths)}.values()

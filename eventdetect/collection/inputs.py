@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from datetime import datetime
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import sqlalchemy as sa
-from xxhash import xxh32_intdigest
+from xxhash import xxh3_64_intdigest, xxh32_intdigest
 
 from eventdetect import urls
 from eventdetect.slots import SLOT
@@ -21,6 +21,8 @@ DOCUMENTS = pa.schema(
     {"url": pa.string(), "title": pa.string(), "snippet": pa.string(), "published_at": TIME, "outlet": pa.string()}
 )
 IMPORTED = "import"  # The source of queries that came from files.
+
+Slots: TypeAlias = datetime | pa.ChunkedArray  # One slot for all rows, or one for each.
 
 
 def lock(stream: str) -> str:
@@ -58,12 +60,12 @@ def crowded_slot(connection: sa.Connection, stream: str, first: datetime, last: 
     return slot
 
 
-def add_documents(connection: sa.Connection, stream: str, rows: pa.Table, collected_for: datetime | None = None) -> int:
+def add_documents(connection: sa.Connection, stream: str, rows: pa.Table, collected_for: Slots | None = None) -> int:
     """Store rows shaped as `DOCUMENTS`, and return how many were new or better."""
     return add_versions(connection, stream, best_versions(stream, rows, collected_for))
 
 
-def best_versions(stream: str, rows: pa.Table, collected_for: datetime | None = None) -> pa.Table:
+def best_versions(stream: str, rows: pa.Table, collected_for: Slots | None = None) -> pa.Table:
     """One row for each article among rows shaped as `DOCUMENTS`.
 
     An imported document counts from its publication; a collected one from the slot it was collected for, if later.
@@ -73,14 +75,14 @@ def best_versions(stream: str, rows: pa.Table, collected_for: datetime | None = 
     published = rows["published_at"].combine_chunks()
     dated = published.is_valid()
     slots = _slots(published)
-    if collected_for:
-        earliest = pa.scalar(collected_for, TIME)
+    if collected_for is not None:
+        earliest = _for_each(rows, collected_for)
         slots = pc.if_else(pc.greater(slots, earliest).fill_null(False), slots, earliest)
-        published = published.fill_null(pa.scalar(collected_for - SLOT, TIME))
+        published = pc.coalesce(published, pc.subtract(earliest, pa.scalar(SLOT, pa.duration("s"))))
     url = rows["url"].combine_chunks()
     versions = pa.table(
         {
-            "id": urls.document_ids(stream, url),
+            "id": _ids(stream, rows),
             "slot": slots,
             "published_at": published,
             "dated": dated,
@@ -110,11 +112,11 @@ def add_versions(connection: sa.Connection, stream: str, versions: pa.Table) -> 
     return _merge(connection, stream, documents, versions, keep_earliest)
 
 
-def add_hits(connection: sa.Connection, stream: str, source: str, slot: datetime, rows: pa.Table) -> int:
+def add_hits(connection: sa.Connection, stream: str, source: str, slot: Slots, rows: pa.Table) -> int:
     """Store what a source returned for queries: rows shaped as `DOCUMENTS`, with a `query` column."""
     add_documents(connection, stream, rows, collected_for=slot)
-    found = pa.table({"query": rows["query"], "document_id": urls.document_ids(stream, rows["url"].combine_chunks())})
-    found = _with_constants(found.group_by(found.column_names).aggregate([]), source=source, slot=slot)
+    found = pa.table({"query": rows["query"], "document_id": _ids(stream, rows), "slot": _for_each(rows, slot)})
+    found = _with_constants(found.group_by(found.column_names).aggregate([]), source=source)
     return _merge(connection, stream, hits, found, lambda statement: statement.on_conflict_do_nothing())
 
 
@@ -132,6 +134,20 @@ def _merge(
         # Noted even if the cursor has not got there: a detector may be passing that slot right now.
         connection.execute(changes.insert().values(stream=stream, slot=pc.min(slots).as_py()))
     return len(changed)
+
+
+def _ids(stream: str, rows: pa.Table) -> pa.Array:
+    """A headline with no address is known by its words."""
+    url, title = (rows[name].combine_chunks() for name in ("url", "title"))
+    is_bare = pc.equal(url, "")
+    if is_bare.true_count:
+        digests = pa.array([f"headline/{xxh3_64_intdigest(text.encode())}" for text in title.to_pylist()])
+        url = pc.if_else(is_bare, digests, url)
+    return urls.document_ids(stream, url)
+
+
+def _for_each(rows: pa.Table, slots: Slots) -> pa.Array:
+    return pa.repeat(pa.scalar(slots, TIME), rows.num_rows) if isinstance(slots, datetime) else slots.combine_chunks()
 
 
 def _slots(times: pa.Array) -> pa.Array:

@@ -11,11 +11,13 @@ from eventdetect.collection import asking, inputs, records
 from eventdetect.collection.asking import Answer, Asker
 from eventdetect.queries import query_key
 from eventdetect.slots import slot_of
-from eventdetect.sources import Document, HistorySource, LiveSource, SearchSource, Source
+from eventdetect.sources import Document, Found, HistorySource, LiveSource, SearchSource, Source
 from eventdetect.store.tables.collection import polls
 from eventdetect.store.upsert import upsert
 
-_DOCUMENTS = pa.schema((name, inputs.TIME if name == "published_at" else pa.string()) for name in Document._fields)
+_DOCUMENTS = pa.schema(
+    {"slot": inputs.TIME} | {name: inputs.TIME if name == "published_at" else pa.string() for name in Document._fields}
+)
 
 
 def poll(asker: Asker[LiveSource]) -> Answer:
@@ -50,17 +52,25 @@ def skip(asker: Asker[SearchSource], searches: Sequence[tuple[datetime, str]], w
             records.add_searches(connection, rows)
 
 
+def store_found(connection: sa.Connection, stream: str, source: str, answers: Sequence[tuple[datetime, Found]]) -> int:
+    """Store a source's answers, each with the time that it came. Returns how many sightings were new or better."""
+    listed = [(at.replace(microsecond=0), *query) for at, found in answers for query in found.queries]
+    documents = [(slot_of(at), document) for at, found in answers for document in found.documents]
+    if hits := [(slot, *document) for slot, document in documents if document.query]:
+        rows = _table(hits, _DOCUMENTS)
+        inputs.add_hits(connection, stream, source, rows["slot"], rows)
+    if others := [(slot, *document) for slot, document in documents if not document.query]:
+        rows = _table(others, _DOCUMENTS)
+        inputs.add_documents(connection, stream, rows, collected_for=rows["slot"])
+    return inputs.add_queries(connection, stream, source, _table(listed, inputs.QUERIES)) if listed else 0
+
+
 @contextmanager
 def _stored(asker: Asker[Source], answer: Answer, observed_at: datetime) -> Iterator[sa.Connection]:
     """Store what was found, and what that says of the source's health."""
-    stream, source, found, slot = asker.stream.name, asker.source.name, answer.found, slot_of(observed_at)
+    stream, source = asker.stream.name, asker.source.name
     with asker.stream.database.write(inputs.lock(stream)) as connection:
-        if listed := [(observed_at.replace(microsecond=0), *query) for query in found.queries]:
-            inputs.add_queries(connection, stream, source, _table(listed, inputs.QUERIES))
-        if hits := [document for document in found.documents if document.query]:
-            inputs.add_hits(connection, stream, source, slot, _table(hits, _DOCUMENTS))
-        if others := [document for document in found.documents if not document.query]:
-            inputs.add_documents(connection, stream, _table(others, _DOCUMENTS), collected_for=slot)
+        store_found(connection, stream, source, [(observed_at, answer.found)])
         records.note_health(
             connection,
             stream,

@@ -64,12 +64,14 @@ class BatchReader:
             lambda: Batch(name, slots, chart, hits, self._index(documents, seen), self._analyser)
         )
 
-    def _chart(self, rows: Sequence[tuple[int, str, int | None]]) -> Chart:
-        keys = {query: query_key(query) for query in {query for _, query, _ in rows}}
+    def _chart(self, rows: Sequence[tuple[int, str, int | None, int | None]]) -> Chart:
+        keys = {query: query_key(query) for query in {query for _, query, *_ in rows}}
         pattern = self._stream.settings.ignored_pattern()
         ignored = {key for key in keys.values() if pattern and re.fullmatch(pattern, key)}
         return Chart(
-            Sighting(slot, keys[query], query, rank) for slot, query, rank in rows if keys[query] not in ignored
+            Sighting(slot, keys[query], query, rank, volume)
+            for slot, query, rank, volume in rows
+            if keys[query] not in ignored
         )
 
     def _index(self, documents: list[pa.Table], seen: range) -> Index:

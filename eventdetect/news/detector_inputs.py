@@ -22,9 +22,9 @@ def documents(connection: sa.Connection, stream: str, slots: range) -> pa.Table:
     return pa.table(list(zip(*rows, strict=True)) or [()] * len(_DOCUMENTS), schema=_DOCUMENTS)
 
 
-def queries(connection: sa.Connection, stream: str, slots: range) -> Sequence[tuple[int, str, int | None]]:
+def queries(connection: sa.Connection, stream: str, slots: range) -> Sequence[tuple[int, str, int | None, int | None]]:
     c = inputs.queries.c
-    return _read(connection, stream, slots, c.slot, c.query, c.rank)
+    return _read(connection, stream, slots, c.slot, c.query, c.rank, c.volume)
 
 
 def hits(connection: sa.Connection, stream: str, slots: range) -> Sequence[tuple[int, str, int]]:

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from eventdetect.news import history
 from eventdetect.news.online.assignment import closing_slot
 from eventdetect.news.online.description import describe
-from eventdetect.news.online.detector import Verdict
+from eventdetect.news.online.detector import Verdict, verdict_grounds
 from eventdetect.news.online.events import Event
 from eventdetect.slots import SLOT
 from eventdetect.store import aliases, bulk
@@ -52,6 +52,12 @@ def _profile(stream: Stream, verdict: Verdict) -> dict[str, Any]:
         "novelty": assignment.novelty,
         "runner_up_id": runner_up and runner_up.event.id,
         "runner_up_similarity": runner_up and runner_up.similarity,
+        "volume": sighting.volume,
+        "attention": candidate.attention,
+        "label_fit": candidate.label_fit,
+        "headline_id": candidate.headline_id,
+        "headline_fit": candidate.headline_fit,
+        "grounds": verdict_grounds(verdict),
     }
 
 
@@ -86,6 +92,8 @@ def write_events(connection: sa.Connection, stream: Stream, events: Collection[E
                 "documents": len(about.documents),
                 "burst_rate": about.burst_rate,
                 "strength": about.strength,
+                "searches": about.searches,
+                "section": None,
             }
             for event, about in described
         ],

@@ -34,5 +34,5 @@ def _flat(record: formats.Record) -> formats.Record:
     flat = record | {"queries": " | ".join(part["query"] for part in record["queries"])}
     if "pages" in record:
         return flat | {"pages": " | ".join(part["page"] for part in record["pages"])}
-    counts = {name: len(record[name]) for name in ("sightings", "documents")}
+    counts = {name: len(record[name]) for name in ("sightings", "documents", "days")}
     return flat | counts | {"keywords": " | ".join(record["keywords"])}

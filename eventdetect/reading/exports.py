@@ -8,6 +8,7 @@ from typing import Any, Literal
 import sqlalchemy as sa
 
 from eventdetect.formats import Record
+from eventdetect.reading import reports
 from eventdetect.slots import SLOT
 from eventdetect.store.tables.click_events import click_event_pages, click_event_queries, click_events
 from eventdetect.store.tables.inputs import documents
@@ -17,15 +18,21 @@ BATCH_EVENTS = 250
 
 Kind = Literal["news", "clicks"]
 
-_NEWS = "id label headline headline_url status start peak end strength burst_rate keywords queries sightings documents"
+_NEWS = (
+    "id label headline headline_url status start peak end strength burst_rate keywords queries sightings documents"
+    " searches section days"
+)
 _CLICKS = "id label start peak end length period provisional users expected_users strength reason queries pages"
+_DAY = ("day", "place", "searches", "label", "headline", "headline_url")
 FIELDS = {"news": _NEWS.split(), "clicks": _CLICKS.split()}
 
 
 def news(connection: sa.Connection, stream: str) -> Iterator[Record]:
     """Oldest first. The documents that best stand for an event come first, copies included."""
     k, q, p, d = event_keywords.c, event_queries.c, profiles.c, documents.c
-    held = event_documents.c
+    held, days = event_documents.c, defaultdict(list)
+    for row in reversed(reports.read(connection, "event_days", reports.Scope(stream))):
+        days[row["event_id"]].append({name: row[name] for name in _DAY} | {"day": row["day"].isoformat()})
     for batch, ids in _batches(connection, events, stream, "first_slot"):
         keywords = _parts(connection, ids, k.event_id, k.rank, k.keyword)
         queries = _parts(connection, ids, q.event_id, q.rank, q.query, q.sightings)
@@ -37,7 +44,7 @@ def news(connection: sa.Connection, stream: str) -> Iterator[Record]:
                 "id": event.id,
                 "label": event.label,
                 "headline": event.headline,
-                "headline_url": event.headline_url,
+                "headline_url": event.headline_url or None,
                 "status": event.status,
                 "start": event.first_slot - SLOT,
                 "peak": event.peak_slot,
@@ -48,9 +55,12 @@ def news(connection: sa.Connection, stream: str) -> Iterator[Record]:
                 "queries": [{"query": query, "sightings": count} for _, query, count in queries[event.id]],
                 "sightings": [{"query": query, "slot": slot.isoformat()} for slot, query in sightings[event.id]],
                 "documents": [
-                    {"url": url, "title": title, "outlet": outlet, "published_at": published.isoformat()}
+                    {"url": url or None, "title": title, "outlet": outlet, "published_at": published.isoformat()}
                     for _, published, url, title, outlet in articles[event.id]
                 ],
+                "searches": event.searches,
+                "section": event.section,
+                "days": days[event.id],
             }
 
 

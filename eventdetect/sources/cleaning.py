@@ -41,11 +41,12 @@ def _query(text: str | None) -> str | None:
 def _document(document: Document) -> Document | None:
     address = _WEB_ADDRESS.fullmatch(one_line(document.url))
     title, snippet = (one_line(text)[:MAX_TEXT_CHARACTERS] for text in (document.title, document.snippet))
-    if not address or len(document.url) > MAX_URL_CHARACTERS or not (title or snippet):
+    is_bare_headline = document.query and not document.url.strip()  # A trend's headline may have no address.
+    if not (address or is_bare_headline) or len(document.url) > MAX_URL_CHARACTERS or not (title or snippet):
         return None
     published = document.published_at
     return Document(
-        url=address[1] + address[2],
+        url=address[1] + address[2] if address else "",
         title=title or snippet,
         published_at=published.astimezone(UTC).replace(microsecond=0)
         if published and EPOCH < published < _FAR_FUTURE

@@ -2,10 +2,27 @@
 
 import html
 import re
+from collections.abc import Sequence
+
+from msgspec import Struct
 
 from eventdetect.settings.checks import SettingError
 from eventdetect.sources.base import Context, Document, Found, LiveSource, Query
 from eventdetect.sources.replies import without_markup
+
+
+class Headline(Struct):
+    title: str
+    url: str | None = None
+    snippet: str | None = None
+
+
+class Trend(Struct):
+    """One item of the feed, live or recorded."""
+
+    query: str
+    traffic: str | int | None = None  # Such as "20,000+".
+    news: list[Headline] = []
 
 
 class GoogleTrends(LiveSource, frozen=True, kw_only=True):
@@ -25,21 +42,32 @@ class GoogleTrends(LiveSource, frozen=True, kw_only=True):
     def poll(self, context: Context) -> Found:
         from eventdetect.sources import entries
 
-        trends, headlines = [], []
-        for item in entries.read(context.client.request(params={"geo": self.geo.upper()})):
-            query = html.unescape(item.findtext("title", ""))
-            trends.append((query, _volume(item.findtext("{*}approx_traffic", ""))))
-            headlines += [
-                Document(
-                    url=news.findtext("{*}news_item_url", ""),
-                    title=html.unescape(news.findtext("{*}news_item_title", "")),
-                    snippet=without_markup(news.findtext("{*}news_item_snippet", "")),
-                    query=query,
+        items = entries.read(context.client.request(params={"geo": self.geo.upper()}))
+        return found(
+            [
+                Trend(
+                    item.findtext("title", ""),
+                    item.findtext("{*}approx_traffic"),
+                    [
+                        Headline(*(news.findtext(f"{{*}}news_item_{part}", "") for part in ("title", "url", "snippet")))
+                        for news in item.iterfind("{*}news_item")
+                    ],
                 )
-                for news in item.iterfind("{*}news_item")
+                for item in items
             ]
-        trends.sort(key=lambda trend: -(trend[1] or 0))  # The feed is newest first.
-        return Found([Query(query, rank, volume) for rank, (query, volume) in enumerate(trends, 1)], headlines)
+        )
+
+
+def found(trends: Sequence[Trend]) -> Found:
+    """The feed lists the newest trends first, so ranks come from their volumes."""
+    volumes = [(html.unescape(trend.query), _volume(str(trend.traffic))) for trend in trends]
+    headlines = [
+        Document(news.url or "", html.unescape(news.title), snippet=without_markup(news.snippet or ""), query=query)
+        for trend, (query, _) in zip(trends, volumes, strict=True)
+        for news in trend.news
+    ]
+    volumes.sort(key=lambda trend: -(trend[1] or 0))
+    return Found([Query(query, rank, volume) for rank, (query, volume) in enumerate(volumes, 1)], headlines)
 
 
 def _volume(text: str) -> int | None:

@@ -1,8 +1,8 @@
 import pytest
-from tests.reading import newsroom
 
 from eventdetect.workspace import Workspace
 from tests.conftest import empty_database
+from tests.reading import newsroom
 
 
 @pytest.fixture(scope="package", params=["sqlite", "postgres"])

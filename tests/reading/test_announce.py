@@ -7,12 +7,12 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import msgspec
 import pytest
-from tests.reading import newsroom
 
 from eventdetect.errors import EventDetectError
 from eventdetect.reading import announcements
 from eventdetect.reading.announce import announce
 from eventdetect.store import aliases
+from tests.reading import newsroom
 from tests.reading.newsroom import at
 
 NOW = at(4, 7)

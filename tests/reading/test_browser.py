@@ -9,10 +9,10 @@ import sys
 import httpx
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from tests.reading import newsroom
 
 from eventdetect import pages
 from eventdetect.workspace import Workspace
+from tests.reading import newsroom
 
 ADDRESSES = ["", "brief", "demand?from=2024-05-01", "filter", "health", "why?q=alder+valley", "why?q=<script>"]
 ADDRESSES += [f"event?id={event}" for event in ("edam", "ehostile", "emap")]

@@ -9,11 +9,11 @@ import sys
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from tests.reading import newsroom
 
 from eventdetect import formats
 from eventdetect.reading import exports
 from eventdetect.workspace import Workspace
+from tests.reading import newsroom
 from tests.reading.newsroom import HOSTILE, at
 
 CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202e]")

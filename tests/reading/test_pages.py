@@ -4,13 +4,13 @@ import pytest
 from starlette.applications import Starlette
 from starlette.routing import Mount
 from starlette.testclient import TestClient
-from tests.reading import newsroom
 
 from eventdetect import pages
 from eventdetect.collection import slots
 from eventdetect.errors import EventDetectError
 from eventdetect.pages import charts, overview
 from eventdetect.workspace import Workspace
+from tests.reading import newsroom
 
 PAGES = ["", "brief", "demand", "why", "filter", "health", "feed.atom"]
 ATOM = {"": "http://www.w3.org/2005/Atom"}

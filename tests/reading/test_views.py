@@ -2,7 +2,6 @@ import shutil
 
 import pytest
 import sqlalchemy as sa
-from tests.reading import newsroom
 
 from eventdetect.errors import EventDetectError
 from eventdetect.reading import reports
@@ -10,6 +9,7 @@ from eventdetect.reading.reports import Scope
 from eventdetect.store import views
 from eventdetect.store.tables import metadata
 from eventdetect.workspace import Workspace
+from tests.reading import newsroom
 from tests.reading.newsroom import HOSTILE, at, may
 
 ALL = Scope("default")

@@ -30,6 +30,10 @@ class Candidate:
     confidence: float | None
     burst: float | None
     profile: Event | None = None
+    attention: float | None = None
+    label_fit: float | None = None
+    headline_id: int | None = None
+    headline_fit: float | None = None
 
     def is_steady(self, settings: NewsSettings) -> bool:
         return self.burst is not None and self.burst < settings.burst_min
@@ -67,7 +71,9 @@ def candidates(stream: str, profiles: Profiles, settings: NewsSettings) -> list[
     )
     found = list(map(Candidate, *columns))
     for number, event in _as_events(stream, profiles, judged, [candidate.may_join(settings) for candidate in found]):
-        found[number].profile = event
+        one, weight = found[number], sum(event.timeline.values())
+        one.profile, one.attention, one.headline_id = event, weight * max(one.core, 1) ** 0.5, next(iter(event.titles))
+        one.label_fit = one.headline_fit = float(one.sighting.volume or one.attention)
     return found
 
 
@@ -99,7 +105,18 @@ def _as_events(stream: str, profiles: Profiles, judged: Judgement, wanted: list[
             centroid=direction,
             origin=direction,
             spellings=dict(zip(terms, index.spellings[spellings[heaviest]].tolist(), strict=True)),
-            queries={sighting.key: Interest(sighting.query, query.terms, query.is_contest, slot, slot, 1, weight)},
+            queries={
+                sighting.key: Interest(
+                    sighting.query,
+                    query.terms,
+                    query.is_contest,
+                    slot,
+                    slot,
+                    1,
+                    weight,
+                    {slot: sighting.volume} if sighting.volume else {},
+                )
+            },
             documents=dict(zip(ids[held], documents[held], strict=True)),
             titles={ids[best]: index.title_terms(matched[best])},
             timeline={slot: weight},

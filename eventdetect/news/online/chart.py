@@ -15,6 +15,7 @@ class Sighting(NamedTuple):
     key: str
     query: str
     rank: int | None
+    volume: int | None = None
 
 
 class Chart:
@@ -27,6 +28,8 @@ class Chart:
             if not slots or slots[-1] != sighting.slot:
                 slots.append(sighting.slot)
                 self.by_slot[sighting.slot].append(sighting)
+            elif (sighting.volume or 0) > ((kept := self.by_slot[sighting.slot][-1]).volume or 0):
+                self.by_slot[sighting.slot][-1] = kept._replace(volume=sighting.volume)
 
     def trending_hours(self, sighting: Sighting, lookback: int) -> int:
         """How long ago the query's present run on the chart began. A day's absence ends a run."""

@@ -11,7 +11,7 @@ from eventdetect.slots import PER_DAY
 KEYWORDS = 10
 # The share of the best mean relevance that a listed document has. A big story has more sides, so less is asked.
 LISTED_MIN, BIG_LISTED_MIN, BIG = 0.5, 0.3, 15
-HALF_STRENGTH = 15
+HALF_STRENGTH, HALF_SEARCHES, RUN_GAP = 15, 100_000, 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +24,7 @@ class Description:
     sightings: int
     burst_rate: float
     strength: float
+    searches: int | None
 
 
 def describe(event: Event) -> Description:
@@ -31,6 +32,7 @@ def describe(event: Event) -> Description:
     days = (event.last - event.first + 1) / PER_DAY
     sightings = sum(interest.sightings for interest in event.queries.values())
     size = sqrt(sum(event.timeline.values()) * sum(not is_copy for _, _, is_copy in documents))
+    searches = sum(_searches(interest) for interest in event.queries.values())
     words = ((event.spellings[term], weight) for term, weight in event.centroid.items())
     telling = ((word, weight) for word, weight in words if len(word) > 2 or not word.isdigit())  # Not the 8 of "7.8".
     return Description(
@@ -41,8 +43,18 @@ def describe(event: Event) -> Description:
         days=days,
         sightings=sightings,
         burst_rate=sightings / days,
-        strength=size / (size + HALF_STRENGTH),
+        strength=sqrt(searches) / (sqrt(searches) + sqrt(HALF_SEARCHES)) if searches else size / (size + HALF_STRENGTH),
+        searches=searches or None,
     )
+
+
+def _searches(interest: Interest) -> int:
+    peaks, last = [], 0
+    for slot, volume in sorted(interest.volumes.items()):
+        if slot - last > RUN_GAP:
+            peaks.append(0)
+        peaks[-1], last = max(peaks[-1], volume), slot
+    return sum(peaks)
 
 
 def _aptness(interest: Interest, event: Event) -> float:

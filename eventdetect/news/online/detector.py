@@ -29,6 +29,10 @@ class Batch:
     analyser: Analyser
 
 
+def verdict_grounds(verdict: Verdict) -> str | None:
+    return None
+
+
 def detect(batch: Batch, live: LiveEvents) -> Iterator[Verdict]:
     """Take `live` through a batch."""
     for profiles in build_profiles(batch, live.settings):

@@ -29,6 +29,7 @@ class Interest(Struct, array_like=True, gc=False):
     last: int
     sightings: int
     weight: float  # Sightings count for more the higher they rank.
+    volumes: dict[int, int] = {}  # By slot.
 
 
 class Report(Struct, array_like=True, gc=False):
@@ -67,6 +68,7 @@ class Event(Struct, array_like=True):
                 ours.first, ours.last = min(ours.first, theirs.first), max(ours.last, theirs.last)
                 ours.sightings += theirs.sightings
                 ours.weight += theirs.weight
+                ours.volumes |= theirs.volumes
         for document, new in other.documents.items():
             if (old := self.documents.setdefault(document, new)) is not new:
                 old.relevance += new.relevance

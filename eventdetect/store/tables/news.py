@@ -40,6 +40,12 @@ profiles = sa.Table(
     optional("novelty", sa.Double),
     optional("runner_up_id"),
     optional("runner_up_similarity", sa.Double),
+    optional("volume", sa.BigInteger),  # Searches, if the source gives them.
+    optional("attention", sa.Double),  # Its rank and its headlines in one number, for sources that give no volume.
+    optional("label_fit", sa.Double),  # How well its query named its event at the time. A day's best is its label.
+    optional("headline_id", sa.BigInteger),  # Its best document,
+    optional("headline_fit", sa.Double),  # and how well that told its event at the time.
+    optional("grounds"),  # The evidence that weighed most with each judge, as JSON.
     sa.Index(None, "event_id", "slot", "stream"),  # With the stream, SQLite prefers it to the primary key.
     sa.Index(None, "query_key", "stream", "slot"),
 )
@@ -62,6 +68,8 @@ events = sa.Table(
     required("documents", sa.Integer),
     required("burst_rate", sa.Double),
     required("strength", sa.Double),  # From 0 to 1.
+    optional("searches", sa.BigInteger),  # The highest volume of each run of its queries, added up.
+    optional("section"),
     sa.Index(None, "stream", "first_slot"),
     sa.Index(None, "stream", "last_slot"),
 )

@@ -1,0 +1,25 @@
+"""`eventdetect import polls`."""
+
+import typer
+
+from eventdetect.cli.common import StreamName, open_stream, progress_bar
+from eventdetect.cli.import_ import Encoding, Files, Timezone, kinds, read_options
+from eventdetect.wording import count
+
+
+@kinds.command()
+def polls(files: Files, timezone: Timezone = None, encoding: Encoding = None, stream: StreamName = "default") -> None:
+    """Recorded polls of Google Trends, one a line, as JSON.
+
+    Fields: observed_at, and trends, each with query, traffic and news (title, and optionally url).
+    """
+    from eventdetect.collection.import_polls import import_polls
+
+    with progress_bar() as progress:
+        done = import_polls(open_stream(stream), files, read_options(None, timezone, None, encoding), progress)
+    if done.files:
+        typer.echo(
+            f"Imported {count(done.files, 'file')}: {count(done.rows, 'poll')}, {count(done.stored, 'new sighting')}."
+        )
+    if done.known_files:
+        typer.echo(f"{count(done.known_files, 'file')} had been imported before.")
