@@ -16,6 +16,9 @@ from eventdetect.errors import EventDetectError
 from eventdetect.store import migrations
 
 QUIET_WAIT_SECONDS = 3
+UPGRADE_WAIT_SECONDS = 30
+UPGRADE_PAUSE_SECONDS = 1
+OLDEST_SQLITE = (3, 34)  # That of RHEL 9 and Debian 11.
 URL_FORM = "the database URL should look like postgresql://user:password@host/name, with any @ in the password as %40"
 
 
@@ -30,8 +33,25 @@ class Database:
         with self.read() as connection:
             current = migrations.is_current(connection)
         if not current:
+            self._upgrade()
+
+    def _upgrade(self) -> None:
+        """Try again and again, with pauses in which the readers of a Postgres database go on."""
+        started, told = time.monotonic(), False
+        while True:
             with self.write(lock="schema") as connection:
-                migrations.upgrade(connection)
+                readers = migrations.try_upgrade(connection)
+            if readers is None:
+                return
+            held_up = f"the database must be upgraded, but an open transaction is reading it ({readers})"
+            if time.monotonic() - started > UPGRADE_WAIT_SECONDS:
+                raise EventDetectError(
+                    f"{held_up}: commit or close it, or end it with SELECT pg_terminate_backend(PID), and try again"
+                )
+            if time.monotonic() - started > QUIET_WAIT_SECONDS and not told:
+                logging.getLogger(__name__).warning(f"Waiting: {held_up}.")
+                told = True
+            time.sleep(UPGRADE_PAUSE_SECONDS)
 
     @contextmanager
     def read(self) -> Iterator[sa.Connection]:
@@ -85,6 +105,11 @@ def _engine(location: str | Path) -> sa.Engine:
         raise EventDetectError(URL_FORM) from None
     backend = url.get_backend_name()
     if backend == "sqlite":
+        if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+            raise EventDetectError(
+                f"this Python has SQLite {sqlite3.sqlite_version}, and {'.'.join(map(str, OLDEST_SQLITE))} is needed:"
+                " use a newer Python, or set EVENTDETECT_DB to a Postgres database"
+            )
         # The driver's own transactions leave out reads and DDL, so they are turned off and begun by hand.
         engine = sa.create_engine(url, connect_args={"isolation_level": None}, hide_parameters=True)
         sa.event.listen(engine, "connect", _configure_sqlite)

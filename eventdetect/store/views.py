@@ -61,6 +61,18 @@ def are_current(connection: sa.Connection) -> bool:
     return _fact(connection, "views_hash") == _hash()
 
 
+def grants(connection: sa.Connection) -> list[str]:
+    """Statements that give back the right to read each view, which Postgres drops with it."""
+    if connection.dialect.name == "sqlite":
+        return []
+    given = sa.text("""
+        SELECT format('GRANT SELECT ON %I TO %s', relname, coalesce(nullif(grantee, 0)::regrole::text, 'PUBLIC'))
+        FROM pg_class, aclexplode(relacl)
+        WHERE relname = ANY(:views) AND pg_table_is_visible(oid) AND privilege_type = 'SELECT'
+    """)
+    return list(connection.scalars(given, {"views": list(catalogue())}))
+
+
 def drop(connection: sa.Connection) -> None:
     """Drop the views that were installed, and no others."""
     if not sa.inspect(connection).has_table(facts.name):
