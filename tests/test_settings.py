@@ -67,10 +67,36 @@ def source(fields):
 )
 def test_a_mistake_gets_one_line_that_names_the_file_and_the_key(home, text, message):
     with pytest.raises(EventDetectError) as refused:
-        load(home, text)
+        settings = load(home, text)
+        for name in settings.names():
+            settings.stream(name)
     line = str(refused.value)
     assert line.startswith(f"{home / 'eventdetect.toml'}: ") and message in line
     assert "\n" not in line and "SECRET" not in line
+
+
+def test_a_mistake_stops_no_other_stream_but_is_told_to_it(home, caplog):
+    load(home, "[streams.a]\ntimezon = 'UTC'\n[streams.b]\nlanguage = 'de'")
+    assert Workspace().stream("b").settings.language == "de"
+    assert "streams.a.timezon: unknown key" in caplog.text
+    with pytest.raises(EventDetectError, match="did you mean timezone"):
+        Workspace().stream("a")
+
+
+def test_a_workspace_follows_its_settings_file(home):
+    workspace = Workspace()
+    for language in ("de", "fr"):
+        load(home, f"[streams.a]\nlanguage = '{language}'")
+        assert workspace.stream("a").settings.language == language
+
+
+@pytest.mark.parametrize(
+    ("text", "with_sources"),
+    [("", ["default"]), ("[streams.default]\n[streams.mine]", ["default"]), ("[streams.mine]", [])],
+)
+def test_only_the_stream_default_has_default_sources(home, text, with_sources):
+    settings = load(home, text)
+    assert [name for name in ("default", "mine") if sources.configured(settings.stream(name))] == with_sources
 
 
 def test_a_file_saved_on_windows_reads_the_same(home):

@@ -3,10 +3,10 @@
 import re
 import tomllib
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from eventdetect.errors import EventDetectError
 from eventdetect.settings import clicks, news
 from eventdetect.settings.checks import SettingError, convert, suggestion
 from eventdetect.settings.files import ReadOptions
@@ -22,11 +22,18 @@ _PLACES = {
     for suffix, section in ({f".{name}": kind for name, kind in _SECTIONS.items()} | {"": StreamSettings}).items()
     for key in section.__struct_fields__
 } | {"preset": "[streams.NAME.news] or [streams.NAME.clicks]"}
+_NOT_A_TABLE = "expected a table, under a heading in single brackets"
 _STREAM_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,39}")  # Safe as a folder, in an address and in a task's id.
 
 
-class Settings(Section, frozen=True):
+class _File(Section, frozen=True):
     streams: dict[str, Any] = {}
+
+
+@dataclass(frozen=True)
+class Settings:
+    streams: dict[str, Any] = field(default_factory=dict)  # Each stream's table, as it was written.
+    mistakes: dict[str, str] = field(default_factory=dict)  # By stream. A mistake stops no other stream.
 
     def names(self) -> list[str]:
         """The streams to run on a schedule."""
@@ -34,34 +41,50 @@ class Settings(Section, frozen=True):
 
     def stream(self, name: str, **overrides: Any) -> StreamSettings:
         """A stream's settings. `overrides` has the shape of the stream's table and wins over it."""
-        if not _STREAM_NAME.fullmatch(name):
-            raise SettingError("", f"a stream's name is up to 40 letters, digits, - and _, not {name[:60]!r}")
-        # Once the file lists streams, a misspelt name must not start collecting from the default sources.
-        unlisted: dict[str, Any] = {"sources": ()} if self.streams else {}
-        return stream_settings(self.streams.get(name, unlisted), overrides)
+        _check_name(name, key="")
+        if name in self.mistakes:
+            raise SettingError("", self.mistakes[name])
+        # Any other stream may hold imported data, or be a misspelling, and must not start collecting US trends.
+        has_default_sources = name == "default" and name in self.names()
+        return stream_settings({} if has_default_sources else {"sources": ()}, self.streams.get(name, {}), overrides)
 
 
-def load(home: Path, check: Callable[[StreamSettings], object] = lambda _: None) -> Settings:
-    """Read and validate every stream. `check` raises `SettingError` for what only a higher layer can judge."""
-    path = home / FILE_NAME
+def read(path: Path) -> str:
+    """The text of a settings file. None at all is as good as an empty one."""
     try:
-        settings = convert(tomllib.loads(path.read_text(encoding="utf-8-sig")), Settings, _PLACES)
-        for name in settings.streams:
-            try:
-                check(settings.stream(name))
-            except SettingError as error:
-                raise error.under(f"streams.{name}" if _STREAM_NAME.fullmatch(name) else "streams") from None
+        return path.read_text(encoding="utf-8-sig")
     except FileNotFoundError:
-        return Settings()
+        return ""
     except OSError as error:
-        raise EventDetectError(f"{path}: {error.strerror}") from None
+        raise SettingError(str(path), str(error.strerror)) from None
     except UnicodeDecodeError:
-        raise EventDetectError(f"{path}: not UTF-8 text: save it as UTF-8") from None
+        raise SettingError(str(path), "not UTF-8 text: save it as UTF-8") from None
+
+
+def parse(text: str, path: Path, check: Callable[[StreamSettings], object]) -> Settings:
+    """Validate every stream. `check` raises `SettingError` for what only a higher layer can judge."""
+    try:
+        streams = convert(tomllib.loads(text), _File, _PLACES).streams
+        for name, table in streams.items():
+            _check_name(name, key="streams")
+            if not isinstance(table, dict):
+                raise SettingError(f"streams.{name}", _NOT_A_TABLE)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise EventDetectError(f"{path}: not valid TOML: {error}") from None
+        raise SettingError(str(path), f"not valid TOML: {error}") from None
     except SettingError as error:
-        raise EventDetectError(f"{path}: {error}") from None
-    return settings
+        raise SettingError(str(path), str(error)) from None
+    mistakes = {}
+    for name in streams:
+        try:
+            check(Settings(streams).stream(name))
+        except SettingError as error:
+            mistakes[name] = f"{path}: {error.under(f'streams.{name}')}"
+    return Settings(streams, mistakes)
+
+
+def _check_name(name: str, key: str) -> None:
+    if not _STREAM_NAME.fullmatch(name):
+        raise SettingError(key, f"a stream's name is up to 40 letters, digits, - and _, not {name[:60]!r}")
 
 
 def stream_settings(*tables: dict[str, Any]) -> StreamSettings:
@@ -83,6 +106,6 @@ def _merge(*tables: object) -> dict[str, Any]:
     merged: dict[str, Any] = {}
     for table in tables:
         if not isinstance(table, dict):
-            raise SettingError("", "expected a table, under a heading in single brackets")
+            raise SettingError("", _NOT_A_TABLE)
         merged |= table
     return merged
