@@ -13,6 +13,7 @@ from eventdetect.store.tables.records import facts
 from eventdetect.store.upsert import insert, upsert
 
 NOT_COLLECTED = "no queries were collected or imported"
+OPEN = "open"  # The status of a slot that is detected provisionally, and not yet requested.
 
 
 class Extent(NamedTuple):
@@ -21,7 +22,7 @@ class Extent(NamedTuple):
 
 
 def requested(connection: sa.Connection, stream: str) -> Extent | None:
-    return extent(connection, slots, stream)
+    return extent(connection, slots, stream, slots.c.status != OPEN)
 
 
 def with_queries(connection: sa.Connection, stream: str) -> Extent | None:
@@ -32,10 +33,11 @@ def polled(connection: sa.Connection, stream: str) -> Extent | None:
     return extent(connection, polls, stream)
 
 
-def extent(connection: sa.Connection, table: sa.Table, stream: str) -> Extent | None:
+def extent(connection: sa.Connection, table: sa.Table, stream: str, *where: sa.ColumnElement[bool]) -> Extent | None:
     """The first and last slot of a stream's rows in a table."""
-    # Two subqueries, because SQLite reads only a lone min or max from the index.
-    ends = (sa.select(end(table.c.slot)).where(table.c.stream == stream) for end in (sa.func.min, sa.func.max))
+    # A subquery for each end, so that each is one step in the index.
+    rows = sa.select(table.c.slot).where(table.c.stream == stream, *where).limit(1)
+    ends = (rows.order_by(table.c.slot), rows.order_by(table.c.slot.desc()))
     first, last = connection.execute(sa.select(*(end.scalar_subquery() for end in ends))).one()
     return Extent(first, last) if first else None
 
@@ -47,12 +49,12 @@ def request(connection: sa.Connection, stream: str, first: datetime, last: datet
     """
     if known := requested(connection, stream):
         first, last = min(first, known.last + SLOT), max(last, known.first - SLOT)
-    rows = [
-        {"stream": stream, "slot": slot, "day": day_of(slot, timezone), "status": "missing", "reason": NOT_COLLECTED}
-        for slot in between(first, last)
-    ]
-    if rows:
-        connection.execute(insert(connection, slots).on_conflict_do_nothing(), rows)
+    missing = {"status": "missing", "reason": NOT_COLLECTED}
+    if rows := _rows(stream, first, last, timezone, missing):
+        statement = insert(connection, slots).on_conflict_do_update(
+            index_elements=list(slots.primary_key), set_=missing, where=slots.c.status == OPEN
+        )
+        connection.execute(statement, rows)
     stored = sa.exists().where(queries.c.stream == stream, queries.c.slot == slots.c.slot)
     uncollected = slots.c.reason == NOT_COLLECTED
     connection.execute(
@@ -66,6 +68,17 @@ def request(connection: sa.Connection, stream: str, first: datetime, last: datet
     _set_timezone(connection, stream, timezone)
 
 
+def mark_open(connection: sa.Connection, stream: str, first: datetime, last: datetime, timezone: str) -> None:
+    """Give slots their days before they are requested, so that provisional events have days. Hold `inputs.lock`."""
+    if rows := _rows(stream, first, last, timezone, {"status": OPEN}):
+        connection.execute(insert(connection, slots).on_conflict_do_nothing(), rows)
+    _set_timezone(connection, stream, timezone)
+
+
+def _rows(stream: str, first: datetime, last: datetime, timezone: str, state: dict[str, str]) -> list[dict[str, Any]]:
+    return [{"stream": stream, "slot": slot, "day": day_of(slot, timezone), **state} for slot in between(first, last)]
+
+
 def _set_timezone(connection: sa.Connection, stream: str, timezone: str) -> None:
     """Reports group slots by local day, so a change of zone moves every slot to its new day."""
     fact = f"timezone of {stream}"
@@ -73,7 +86,7 @@ def _set_timezone(connection: sa.Connection, stream: str, timezone: str) -> None
     if before == timezone:
         return
     upsert(connection, facts, [{"name": fact, "value": timezone}])
-    if before and (known := requested(connection, stream)):
+    if before and (known := extent(connection, slots, stream)):
         update(connection, stream, {slot: {"day": day_of(slot, timezone)} for slot in between(*known)})
 
 
