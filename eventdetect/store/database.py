@@ -68,8 +68,7 @@ class Database:
             if connection.dialect.name == "sqlite":
                 _wait_for(lambda: _try_sqlite(connection.connection, "BEGIN IMMEDIATE"))
             elif lock:
-                take = sa.select(sa.func.pg_try_advisory_xact_lock(crc32(f"eventdetect {lock}".encode())))
-                _wait_for(lambda: connection.scalar(take))
+                hold(connection, lock)
             yield connection
 
     @contextmanager
@@ -82,6 +81,13 @@ class Database:
             cause = str(getattr(error, "orig", error)).strip().partition("\n")[0]
             failure = EventDetectError(f"the database {_name(self.engine.url)} failed: {cause}")
             raise failure.with_traceback(error.__traceback__) from None
+
+
+def hold(connection: sa.Connection, lock: str) -> None:
+    """Take a lock until the end of a transaction of `write`. On SQLite, that already holds the only one."""
+    if connection.dialect.name != "sqlite":
+        take = sa.select(sa.func.pg_try_advisory_xact_lock(crc32(f"eventdetect {lock}".encode())))
+        _wait_for(lambda: connection.scalar(take))
 
 
 def _name(url: sa.URL) -> str:
