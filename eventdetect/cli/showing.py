@@ -1,9 +1,8 @@
 """Events and verdicts, as text."""
 
-from collections.abc import Sequence
 from itertools import groupby
 
-from eventdetect.cli.terminal import hint, paragraph, say, table
+from eventdetect.cli.terminal import hint, more, paragraph, say, section, table
 from eventdetect.reading import listing, streams
 from eventdetect.reading.details import ClickEvent, NewsEvent
 from eventdetect.reading.reports import Row
@@ -19,7 +18,8 @@ def events(rows: list[Row]) -> None:
     kinds = {"kind": "kind"} if len({row["kind"] for row in rows}) > 1 else {}
     titles = {"event_id": "id", **kinds, "first_day": "began", "days": "days", "strength": "strength", "label": "label"}
     rows = [row | {"days": (row["last_day"] - row["first_day"]).days + 1} for row in rows]
-    _table(rows, **titles, summary="what happened")
+    titles["summary"] = "what happened"
+    table(list(titles.values()), ([row[name] for name in titles] for row in rows))
 
 
 def explanation(found: Explanation) -> None:
@@ -51,12 +51,12 @@ def news(found: NewsEvent, limit: int | None) -> None:
         f"{count(event['documents'], 'document')} from {count(len(found.outlets), 'outlet')}"
     )
     say(f"Keywords: {', '.join(found.keywords)}")
-    _section(found.queries, query="query", sightings="sightings", first_slot="first (UTC)", last_slot="last (UTC)")
-    _section(_by_day(found.timeline), day="timeline", sightings="sightings", slots="attention by slot")
+    section(found.queries, query="query", sightings="sightings", first_slot="first (UTC)", last_slot="last (UTC)")
+    section(_by_day(found.timeline), day="timeline", sightings="sightings", slots="attention by slot")
     headlines = sorted(found.headlines[:limit], key=lambda row: row["published_at"])
-    _section(headlines, published_at="published (UTC)", outlet="outlet", title="headline")
-    _more(len(found.headlines) - len(headlines), "headline")
-    _section(found.same, click_event_id="click event id", click_label="label", came_first="came first")
+    section(headlines, published_at="published (UTC)", outlet="outlet", title="headline")
+    more(len(found.headlines) - len(headlines), "headline")
+    section(found.same, click_event_id="click event id", click_label="label", came_first="came first")
 
 
 def clicks(found: ClickEvent, limit: int | None) -> None:
@@ -68,14 +68,14 @@ def clicks(found: ClickEvent, limit: int | None) -> None:
         f"{days(event['first_day'], event['last_day'])}, strength {event['strength']:.2f}"
     )
     queries = [row | {"note": "within longer queries" * row["is_phrase"]} for row in found.queries[:limit]]
-    _section(queries, query="query", users="users", note="")
-    _more(len(found.queries) - len(queries), "query")
+    section(queries, query="query", users="users", note="")
+    more(len(found.queries) - len(queries), "query")
     most = max((row["users"] for row in found.series), default=0) or 1
     series = [row | {"bar": "░█"[row["is_during"]] * -(-BAR * row["users"] // most)} for row in found.series]
-    _section(series, day="timeline", users="users", expected_users="expected", bar="")
-    _section(found.pages[:limit], page="page", users="users")
-    _more(len(found.pages) - len(found.pages[:limit]), "page")
-    _section(found.same, news_event_id="news event id", news_label="label", came_first="came first")
+    section(series, day="timeline", users="users", expected_users="expected", bar="")
+    section(found.pages[:limit], page="page", users="users")
+    more(len(found.pages) - len(found.pages[:limit]), "page")
+    section(found.same, news_event_id="news event id", news_label="label", came_first="came first")
 
 
 def nothing(stream: Stream, message: str) -> None:
@@ -104,18 +104,3 @@ def _by_day(timeline: list[Row]) -> list[Row]:
         sightings = sum(slot["sightings"] for slot in slots)
         rows.append({"day": day, "sightings": sightings, "slots": levels.rjust(8) if starts_late else levels})
     return rows
-
-
-def _section(rows: Sequence[Row], **titles: str) -> None:
-    if rows:
-        say()
-        _table(rows, **titles)
-
-
-def _table(rows: Sequence[Row], **titles: str) -> None:
-    table(list(titles.values()), ([row[name] for name in titles] for row in rows))
-
-
-def _more(left: int, noun: str) -> None:
-    if left:
-        say(f"and {count(left, f'more {noun}')}: --limit 0 shows all")

@@ -3,18 +3,19 @@
 import shutil
 import sys
 import textwrap
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime
-from io import TextIOWrapper
-from typing import TextIO
+from functools import partial
+from io import StringIO, TextIOWrapper
+from typing import Literal, TextIO
 
 import typer
 
 from eventdetect.formats import plain
+from eventdetect.wording import count
 
-GAP = "  "
-NARROWEST = 12  # A column is not cut below this.
+Side = Literal["left", "right"]
 
 
 @contextmanager
@@ -44,29 +45,53 @@ def hint(text: str) -> None:
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Aligned columns, numbers to the right. On a terminal the longest texts are cut to fit; in a pipe, nothing is."""
-    from rich.cells import cell_len, set_cell_size
-
     rows = list(rows)
-    numeric = [any(type(row[n]) in (int, float) for row in rows) for n in range(len(header))]
-    lines = [list(header), *([_cell(value) for value in row] for row in rows)]
-    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    kinds = [{type(row[n]) for row in rows} for n in range(len(header))]
+    sides: list[Side] = ["right" if kind & {int, float} else "left" for kind in kinds]
+    cells = [[_cell(value) for value in row] for row in rows]
     if sys.stdout.isatty():
-        room = shutil.get_terminal_size().columns - len(GAP) * (len(header) - 1)
-        # Ids and times are of no use unless whole.
-        texts = [n for n, name in enumerate(header) if not name.endswith("id") and _is_text(rows, n)]
-        while sum(widths) > room and texts and widths[widest := max(texts, key=widths.__getitem__)] > NARROWEST:
-            widths[widest] -= 1
+        # Ids, times and numbers are of no use unless whole.
+        may_cut = [str in kind and not name.endswith("id") for name, kind in zip(header, kinds, strict=True)]
+        drawn = _fitted(header, cells, sides, may_cut)
+    else:
+        from tabulate import tabulate  # Rich would take minutes over a long list.
 
-    def fit(text: str, width: int, right: bool) -> str:
-        spare = width - cell_len(text)
-        if spare < 0:
-            return set_cell_size(text, width - 1) + "…"
-        return " " * spare + text if right else text + " " * spare
-
-    head, *body = (GAP.join(map(fit, line, widths, numeric)).rstrip() for line in lines)
+        drawn = tabulate(cells, header, "plain", colalign=sides, disable_numparse=True, preserve_whitespace=True)
+    head, *body = (line.rstrip() for line in drawn.splitlines())
     _print(head, bold=True)
     if body:
         _print("\n".join(body))
+
+
+def section(rows: Sequence[Mapping[str, object]], /, **titles: str) -> None:
+    """Some columns of these rows, each under its title, after an empty line. No rows print nothing."""
+    if rows:
+        say()
+        table(list(titles.values()), ([row[name] for name in titles] for row in rows))
+
+
+def more(left: int, noun: str) -> None:
+    if left:
+        say(f"and {count(left, f'more {noun}')}: --limit 0 shows all")
+
+
+def _fitted(header: Sequence[str], cells: list[list[str]], sides: list[Side], may_cut: list[bool]) -> str:
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    one_line = partial(Text, no_wrap=True, overflow="ellipsis")
+    columns = (
+        Column(one_line(name), justify=side, no_wrap=not cut)
+        for name, side, cut in zip(header, sides, may_cut, strict=True)
+    )
+    drawn, console = Table(*columns, box=None, pad_edge=False), Console(file=StringIO(), color_system=None)
+    for row in cells:
+        drawn.add_row(*map(one_line, row))
+    console.width = shutil.get_terminal_size().columns
+    with console.capture() as captured:
+        console.print(drawn)
+    return captured.get()
 
 
 def _cell(value: object) -> str:
@@ -77,10 +102,6 @@ def _cell(value: object) -> str:
     if isinstance(value, datetime):
         return f"{value:%Y-%m-%d %H:%M}"
     return "" if value is None else plain(str(value))
-
-
-def _is_text(rows: Sequence[Sequence[object]], column: int) -> bool:
-    return any(isinstance(row[column], str) for row in rows)
 
 
 def _print(text: str, bold: bool = False) -> None:

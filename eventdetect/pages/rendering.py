@@ -67,4 +67,4 @@ def _number(value: float | None, digits: int = 0) -> str:
 
 def _commands(message: str) -> Markup:
     """Messages put commands in backquotes."""
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(plain(message))))
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(plain(message)))))

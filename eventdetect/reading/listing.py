@@ -1,5 +1,6 @@
 """Finding events of both kinds by their days and their words."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Any, Literal
@@ -10,6 +11,8 @@ from eventdetect.formats import plain
 from eventdetect.reading import reports
 from eventdetect.reading.exports import Kind
 from eventdetect.reading.reports import Row, Scope
+from eventdetect.reading.search import on
+from eventdetect.settings.beats import Beat
 from eventdetect.store.tables.click_events import click_event_queries, click_events
 from eventdetect.store.tables.columns import among
 from eventdetect.store.tables.news import event_keywords, event_queries, events
@@ -44,7 +47,7 @@ def find(
 ) -> Listing:
     """Events that touch the scope's days and hold every word of the search."""
     c = reports.table("all_events").c
-    conditions = reports.within("all_events", scope)
+    conditions = [*reports.within("all_events", scope), on(connection, scope.stream, scope.beats, c.event_id)]
     if kind:
         conditions.append(c.kind == kind)
     if words := plain(search).casefold().split()[:MOST_WORDS]:
@@ -73,14 +76,19 @@ def _mentioning(connection: sa.Connection, word: str, kind: Kind | None) -> set[
 
 
 def at_the_end(
-    connection: sa.Connection, stream: str, end: Literal["first", "last"], most: int, kind: Kind | None = None
+    connection: sa.Connection,
+    stream: str,
+    end: Literal["first", "last"],
+    most: int,
+    kind: Kind | None = None,
+    beats: Sequence[Beat] = (),
 ) -> list[Row]:
     """The events that began first, or those that ended last. Each table's index finds them; the view has none."""
     ids: list[str] = []
     for holder, table, unit in (("news", events, "slot"), ("clicks", click_events, "day")):
         if kind in (None, holder):
             when: Any = table.c[f"{end}_{unit}"]
-            held = sa.select(table.c.id).where(table.c.stream == stream)
+            held = sa.select(table.c.id).where(table.c.stream == stream, on(connection, stream, beats, table.c.id))
             ids += connection.scalars(held.order_by(when if end == "first" else when.desc(), table.c.id).limit(most))
     rows = reports.read(connection, "all_events", Scope(events=ids))
     return sorted(rows, key=lambda row: row[f"{end}_day"], reverse=end == "last")[:most]

@@ -12,6 +12,8 @@ import sqlalchemy as sa
 from eventdetect.errors import EventDetectError
 from eventdetect.formats import plain
 from eventdetect.queries import query_key
+from eventdetect.reading import search
+from eventdetect.settings.beats import Beat
 from eventdetect.store import aliases, views
 from eventdetect.store.tables.columns import Moment, among
 
@@ -31,6 +33,7 @@ class Scope:
     last_day: date | None = None
     events: Sequence[str] | None = None
     query: str | None = None
+    beats: Sequence[Beat] = ()  # A row's event must be on them all.
 
     def __post_init__(self) -> None:
         for day in filter(None, (self.first_day, self.last_day)):
@@ -92,6 +95,9 @@ def select(connection: sa.Connection, name: str, scope: Scope, limit: int | None
         key = c[term.removesuffix(" DESC")]
         bytewise = key.collate("C") if key.name in _TEXTS and connection.dialect.name == "postgresql" else key
         order.append((bytewise.desc() if term.endswith(" DESC") else bytewise.asc()).nulls_last())
+    if scope.beats:
+        ids = _named(view.name, "beat or section", "event_id")
+        statement = statement.where(sa.or_(*(search.on(connection, scope.stream, scope.beats, id) for id in ids)))
     return statement.where(*within(view.name, scope)).order_by(*order).limit(limit)
 
 
@@ -113,23 +119,23 @@ def fetch(connection: sa.Connection, statement: sa.Select[Any]) -> list[Row]:
 
 
 def within(name: str, scope: Scope) -> list[sa.ColumnElement[bool]]:
-    """The conditions that hold a view to a scope."""
+    """The conditions that hold a view to a scope, but for its beats."""
     c = table(name).c
-
-    def named(what: str, *endings: str) -> list[sa.ColumnClause[Any]]:
-        if columns := [column for column in c if column.name.endswith(endings)]:
-            return columns
-        raise EventDetectError(f"the report {name} cannot be narrowed to one {what}")
-
     conditions = []
     if scope.stream is not None and scope.events is None:  # No two streams share an id.
-        conditions.append(sa.or_(*(column == scope.stream for column in named("stream", "stream"))))
+        conditions.append(sa.or_(*(column == scope.stream for column in _named(name, "stream", "stream"))))
     if scope.first_day:
         conditions.append(c["day" if "day" in c else "last_day"] >= scope.first_day)
     if scope.last_day:
         conditions.append(c["day" if "day" in c else "first_day"] <= scope.last_day)
     if scope.events is not None:
-        conditions.append(sa.or_(*(among(column, scope.events) for column in named("event", "event_id"))))
+        conditions.append(sa.or_(*(among(column, scope.events) for column in _named(name, "event", "event_id"))))
     if scope.query is not None:
-        conditions.append(named("query", "query_key", "query")[-1] == query_key(plain(scope.query)))
+        conditions.append(_named(name, "query", "query_key", "query")[-1] == query_key(plain(scope.query)))
     return conditions
+
+
+def _named(view: str, what: str, *endings: str) -> list[sa.ColumnClause[Any]]:
+    if columns := [column for column in table(view).c if column.name.endswith(endings)]:
+        return columns
+    raise EventDetectError(f"the report {view} cannot be narrowed to one {what}")

@@ -11,12 +11,19 @@ from eventdetect.store.tables.news import events, profiles, streams
 
 
 def with_events(connection: sa.Connection) -> list[str]:
-    news = sa.select(streams.c.stream).where(sa.exists().where(events.c.stream == streams.c.stream))
-    return sorted(connection.scalars(sa.union(news, sa.select(click_events.c.stream))))
+    return sorted({*_named_in(connection, events), *_named_in(connection, click_events)})
 
 
 def with_slots(connection: sa.Connection) -> list[str]:
-    return sorted(connection.scalars(sa.select(slots.c.stream).distinct()))
+    return sorted(_named_in(connection, slots))
+
+
+def _named_in(connection: sa.Connection, table: sa.Table) -> list[str]:
+    """One look-up in the index for each stream, where DISTINCT would read all its rows."""
+    names = [""]
+    while name := connection.scalar(sa.select(sa.func.min(table.c.stream)).where(table.c.stream > names[-1])):
+        names.append(name)
+    return names[1:]
 
 
 def last_sighted(connection: sa.Connection, stream: str) -> date | None:
