@@ -43,6 +43,8 @@ def source(fields):
         ("[streams.a.news]\npreset = 'paper_news'", "did you mean paper-news?"),
         ("[streams.a.clicks]\nalpha = 45", "streams.a.clicks.alpha: expected a number <= 1"),
         ("[streams.a.inbox]\ntimezone = 'x'", "streams.a.inbox: timezone 'x' is not a name"),
+        ("[streams.a.beats.b]\nanny = ['a']", "streams.a.beats.b.anny: unknown key: did you mean any?"),
+        ("[[streams.a.webhooks]]\nurl = 'SECRET'\nbeet = 'b'", "streams.a.webhooks[0].beet: unknown key"),
         ("[streams.'../a']", "streams: a stream's name is up to 40 letters"),
         ('[streams.a]\n"a\\nb" = 1', "unknown key"),
         (source("geo = 'US'"), "streams.a.sources[0].type: every source needs one"),
@@ -126,12 +128,10 @@ def test_two_feeds_of_one_site_get_names_that_hold_no_token(home):
 
 def test_init_writes_the_defaults_and_never_overwrites(cli, home):
     path = home / "eventdetect.toml"
-    cli("init", "--stream", "desk")
+    cli("init")
     assert stat.S_IMODE(path.stat().st_mode) == 0o600
-    assert Workspace().settings.names() == ["desk"]
-    assert Workspace().settings.stream("desk") == StreamSettings(sources=sources.DEFAULTS)
-    edited = re.sub(r"# (\{ type|webhook)", r"\1", path.read_text())
-    assert len(load(home, edited).stream("desk").sources) == len(sources.DEFAULTS) + 4
+    assert sources.configured(Workspace().settings.stream("default")) == sources.configured(StreamSettings())
+    path.write_text(edited := path.read_text() + "# Mine.\n")
     assert "already exists" in cli("init", fails=True).stderr and path.read_text() == edited
 
 

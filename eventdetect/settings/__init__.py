@@ -8,14 +8,21 @@ from pathlib import Path
 from typing import Any
 
 from eventdetect.settings import clicks, news
+from eventdetect.settings.beats import Beat
 from eventdetect.settings.checks import SettingError, convert, suggestion
 from eventdetect.settings.files import ReadOptions
+from eventdetect.settings.retention import Retention
 from eventdetect.settings.section import Section
-from eventdetect.settings.stream import StreamSettings
+from eventdetect.settings.stream import StreamSettings, Webhook
 
 FILE_NAME = "eventdetect.toml"
 PRESETS = {"news": news.PRESETS, "clicks": clicks.PRESETS}
-_SECTIONS: dict[str, type[Section]] = {"news": news.NewsSettings, "clicks": clicks.ClickSettings, "inbox": ReadOptions}
+_SECTIONS: dict[str, type[Section]] = {
+    "news": news.NewsSettings,
+    "clicks": clicks.ClickSettings,
+    "inbox": ReadOptions,
+    "retention": Retention,
+}
 # The commonest slip in TOML is a right key under the wrong heading.
 _PLACES = {
     key: f"[streams.NAME{suffix}]"
@@ -99,7 +106,18 @@ def stream_settings(*tables: dict[str, Any]) -> StreamSettings:
             merged[name] = convert(presets[preset] | given, section, _PLACES)
         except SettingError as error:
             raise error.under(name) from None
+    if isinstance(beats := merged.get("beats"), dict):
+        merged["beats"] = {name: _nested(f"beats.{name}", table, Beat) for name, table in beats.items()}
+    if isinstance(webhooks := merged.get("webhooks"), list):
+        merged["webhooks"] = [_nested(f"webhooks[{n}]", table, Webhook) for n, table in enumerate(webhooks)]
     return convert(merged, StreamSettings, _PLACES)
+
+
+def _nested(key: str, table: object, section: type[Section]) -> Section:
+    try:
+        return convert(_merge(table), section, _PLACES)
+    except SettingError as error:
+        raise error.under(key) from None
 
 
 def _merge(*tables: object) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import msgspec
 
-from eventdetect.errors import EventDetectError
+from eventdetect.errors import Mistake
 from eventdetect.settings.section import Section
 
 S = TypeVar("S", bound=Section)
@@ -25,7 +25,7 @@ _PLAIN_WORDS = {
 }
 
 
-class SettingError(EventDetectError):
+class SettingError(Mistake):
     """A key that is wrong. Values are left out of the message wherever they might be secret."""
 
     def __init__(self, key: str, problem: str) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from eventdetect.errors import EventDetectError
-from eventdetect.store import views
+from eventdetect.store import search_index, views
 
 FOLDER = Path(__file__).parent
 VERSION_TABLE = "eventdetect_version"  # Not Alembic's default name, which Airflow's own database uses.
@@ -63,5 +63,6 @@ def upgrade(connection: sa.Connection) -> None:
     views.drop(connection)  # Postgres will not alter a table under a view.
     command.upgrade(settings, "head")
     views.install(connection)
+    search_index.fill(connection)
     for grant in grants:
         connection.exec_driver_sql(grant, execution_options={"no_parameters": True})
