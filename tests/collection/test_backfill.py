@@ -74,6 +74,8 @@ def test_imported_queries_are_sent_nowhere_by_default(stream_of, server, cli, ho
         (["--from", "2024-03-09", "--to", "2024-03-08"], "is after --to"),
         (["--from", "0224-03-01"], "is not between 1990-01-01 and today"),
         (["--from", "2024-04-01"], "queries run from 2024-03-05 03:00 to 2024-03-05 06:00"),
+        (["--from", "2021-01-01", "--to", "2021-12-31"], "queries run from 2024-03-05 03:00 to 2024-03-05 06:00"),
+        (["--from", "2025-01-01", "--to", "2025-01-31"], "queries run from 2024-03-05 03:00 to 2024-03-05 06:00"),
         (["--preset", "paper-new"], "did you mean paper-news?"),
         (["--stream", "other"], "has no queries yet"),
     ],
@@ -82,3 +84,12 @@ def test_a_range_that_cannot_be_meant_is_refused(stream_of, cli, home, options, 
     (home / "eventdetect.toml").write_text("[streams.default]\nsources = []")
     import_queries(stream_of(), "a")
     assert message in cli("backfill", *options, fails=True).stderr
+    assert not rows(stream_of(), "slots")
+
+
+def test_a_range_is_cut_to_the_days_that_can_have_input(stream_of, server, caplog):
+    stream = stream_of("google-trends", {"type": "rising-clicks"})  # Never polled, and with no clicks.
+    import_queries(stream, "a")
+    assert backfill(stream, date(2014, 3, 5), date(2026, 3, 5)).slots == len(rows(stream, "slots")) == 8
+    assert "only 5 Mar 2024 can have input" in caplog.text
+    assert plan(stream_of("wikipedia", name="other"), date(2005, 1, 1)).first_slot.startswith("2015-07-02")
