@@ -5,18 +5,19 @@ from datetime import UTC, datetime
 import sqlalchemy as sa
 
 from eventdetect.collection import inputs, slots
-from eventdetect.news import history
-from eventdetect.news.batches import BATCH_SLOTS
-from eventdetect.news.cursor import Cursor, Detection
+from eventdetect.news import checkpoints, history
+from eventdetect.news.cursor import PROVISIONAL_SLOTS, Cursor, Detection
 from eventdetect.news.online.assignment import closing_slot
-from eventdetect.news.shaping import shaping_settings
+from eventdetect.news.shaping import changed_settings
 from eventdetect.progress import Progress, silent
-from eventdetect.slots import number
+from eventdetect.slots import SLOT, number, slot_of
+from eventdetect.store.revising import revising
 from eventdetect.store.tables.columns import among
-from eventdetect.store.tables.news import checkpoints, events
+from eventdetect.store.tables.inputs import queries
+from eventdetect.store.tables.news import events
 from eventdetect.workspace import Stream
 
-__all__ = ["Detection", "archive", "detect", "request"]
+__all__ = ["Detection", "archive", "detect", "detect_open", "request"]
 
 
 def request(stream: Stream, first: datetime, last: datetime) -> None:
@@ -49,21 +50,42 @@ def detect(
     return cursor.done
 
 
+def detect_open(stream: Stream, *, now: datetime | None = None) -> Detection:
+    """Detect the slot that is being polled, and any that wait to be settled. `detect` later replaces the result."""
+    now = now or datetime.now(UTC)
+    open_slot = slot_of(now)
+    with stream.database.write(inputs.lock(stream.name)) as connection:
+        recent = queries.c.slot.between(open_slot - (PROVISIONAL_SLOTS - 1) * SLOT, open_slot)
+        if not (polled := slots.extent(connection, queries, stream.name, recent)):
+            return Detection()
+        slots.mark_open(connection, stream.name, polled.first, polled.last, stream.settings.timezone)
+    cursor = Cursor(stream, now, silent)
+    with stream.database.write(history.lock(stream.name)) as connection:
+        cursor.look_ahead(connection, polled.last)
+    return cursor.done
+
+
 def archive(stream: Stream) -> int:
     """Mark the events that the cursor has left behind, drop spare checkpoints, and return how many were marked."""
     with stream.database.write(history.lock(stream.name)) as connection:
         cursor = history.cursor(connection, stream.name)
-        if not cursor or cursor.settings != shaping_settings(stream):
+        if not cursor or changed_settings(stream, cursor.settings):
             return 0
-        passed = (checkpoints.c.stream == stream.name) & (checkpoints.c.slot < cursor.last_slot)
-        taken = connection.scalars(sa.select(checkpoints.c.slot).where(passed))
-        spare = [slot for slot in taken if number(slot) % BATCH_SLOTS]
-        connection.execute(checkpoints.delete().where(passed, checkpoints.c.slot.in_(spare)))
-        active = sa.select(events.c.id, events.c.first_slot, events.c.last_slot)
-        closed = [
-            id
-            for id, first, last in connection.execute(active.filter_by(stream=stream.name, status="active"))
-            if closing_slot(number(first), number(last), stream.settings.news) <= number(cursor.last_slot)
-        ]
-        connection.execute(events.update().where(among(events.c.id, closed)).values(status="archived"))
-        return len(closed)
+        passed = checkpoints.taken(connection, stream.name, cursor.last_slot)
+        checkpoints.drop(connection, stream.name, [slot for slot in passed if not checkpoints.ends_a_batch(slot)])
+        if not (closing := _closing(connection, stream, cursor.last_slot)):
+            return 0
+        with revising(connection, stream.name, stream.settings.language, "news", min(closing.values())) as revision:
+            revision.written.update(_closing(connection, stream, cursor.last_slot))  # Now without corrections.
+            connection.execute(events.update().where(among(events.c.id, revision.written)).values(status="archived"))
+            return len(revision.written)
+
+
+def _closing(connection: sa.Connection, stream: Stream, cursor: datetime) -> dict[str, datetime]:
+    """The last slot of each event that is marked as active and no longer is."""
+    active = sa.select(events.c.id, events.c.first_slot, events.c.last_slot)
+    return {
+        id: last
+        for id, first, last in connection.execute(active.filter_by(stream=stream.name, status="active"))
+        if closing_slot(number(first), number(last), stream.settings.news) <= number(cursor)
+    }

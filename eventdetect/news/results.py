@@ -1,16 +1,14 @@
 """Writing what the online detector found in a batch as rows."""
 
-from collections.abc import Collection
 from typing import Any
 
 import pyarrow as pa
 import sqlalchemy as sa
 
 from eventdetect.news import history
-from eventdetect.news.online.assignment import closing_slot
+from eventdetect.news.online.assignment import LiveEvents, closing_slot
 from eventdetect.news.online.description import describe
 from eventdetect.news.online.detector import Verdict, verdict_grounds
-from eventdetect.news.online.events import Event
 from eventdetect.slots import SLOT
 from eventdetect.store import aliases, bulk
 from eventdetect.store.tables import news
@@ -61,8 +59,10 @@ def _profile(stream: Stream, verdict: Verdict) -> dict[str, Any]:
     }
 
 
-def write_events(connection: sa.Connection, stream: Stream, events: Collection[Event], cursor: int) -> None:
-    """Replace these events, and those that they absorbed."""
+def write_events(connection: sa.Connection, stream: Stream, live: LiveEvents, cursor: int) -> set[str]:
+    """Replace the events that have changed and those that they absorbed, and return the ids of the former."""
+    events = list(live.changed.values())
+    live.changed.clear()
     successors = {old: event.id for event in events for old in event.absorbed}
     ids, settings = [event.id for event in events], stream.settings.news
     history.delete_events(connection, among(news.events.c.id, [*ids, *successors]))
@@ -110,6 +110,7 @@ def write_events(connection: sa.Connection, stream: Stream, events: Collection[E
     _load(connection, news.event_queries, queries)
     _load(connection, news.event_documents, listed)
     _load(connection, news.event_keywords, keywords)
+    return set(ids)
 
 
 def _load(connection: sa.Connection, table: sa.Table, rows: list[dict[str, Any]]) -> None:

@@ -39,7 +39,8 @@ def announce(stream: Stream, now: datetime | None = None) -> Announced:
             event
             for kind, age in FRESH_FOR.items()
             for event in listing.find(connection, Scope(stream.name, (now - age).date()), kind=kind).events
-            if event["strength"] >= stream.settings.webhook_strength
+            if event["strength"]
+            >= (0.5 if stream.settings.webhook_strength is None else stream.settings.webhook_strength)
         ]
         events = announcements.claim(connection, "webhook", strong, now, MESSAGE_EVENTS)
     if not events:

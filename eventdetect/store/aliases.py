@@ -4,19 +4,29 @@ from collections.abc import Collection, Mapping
 
 import sqlalchemy as sa
 
+from eventdetect.store.tables.columns import among
 from eventdetect.store.tables.records import aliases
 from eventdetect.store.upsert import upsert
 
 
 def resolve(connection: sa.Connection, event_id: str) -> str:
     """The id that stands for this one today."""
-    return connection.scalar(sa.select(aliases.c.event_id).where(aliases.c.id == event_id)) or event_id
+    return resolve_all(connection, [event_id])[event_id]
+
+
+def resolve_all(connection: sa.Connection, ids: Collection[str]) -> dict[str, str]:
+    today = {event_id: event_id for event_id in ids}
+    for _ in ("the detector's merges", "an editor's merge"):
+        found = connection.execute(aliases.select().where(among(aliases.c.id, set(today.values()))))
+        successors = {alias.id: alias.event_id for alias in found}
+        today = {old: successors.get(new, new) for old, new in today.items()}
+    return today
 
 
 def record(connection: sa.Connection, successors: Mapping[str, str], standing: Collection[str]) -> None:
     """Point superseded ids at their successors. Ids in `standing` name events, so they stop being aliases."""
     if standing:
-        connection.execute(aliases.delete().where(aliases.c.id == sa.bindparam("old")), [{"old": i} for i in standing])
+        connection.execute(aliases.delete().where(among(aliases.c.id, standing)))
     if successors:
         forward = aliases.update().where(aliases.c.event_id == sa.bindparam("old")).values(event_id=sa.bindparam("new"))
         connection.execute(forward, [{"old": old, "new": new} for old, new in successors.items()])

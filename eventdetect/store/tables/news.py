@@ -12,6 +12,7 @@ streams = sa.Table(
     required("last_slot", Moment),  # The cursor.
     required("settings", sa.JSON),  # Those that shaped this history.
     required("revision", sa.BigInteger),  # Goes up with every write.
+    optional("sealed_slot", Moment),  # Documents have expired, so history up to here is never rebuilt.
 )
 
 # One row for each sighting of a query in a slot.
@@ -25,6 +26,7 @@ profiles = sa.Table(
     optional("rank", sa.Integer),
     required("matches", sa.Integer),  # Documents in the profile.
     optional("own_matches", sa.Integer),  # Those from the stream's own_domains, if it has any.
+    optional("outlets"),  # The outlet of each, a line apiece, so that other own_domains need no rebuild.
     required("usual_matches", sa.Double),  # How many the query's words usually match in as long a time.
     optional("burst", sa.Double),  # How many times more than usual is written, once a query has trended for long.
     required("core", sa.Integer),  # Those that tell one story, copies counted once.
@@ -70,8 +72,10 @@ events = sa.Table(
     required("strength", sa.Double),  # From 0 to 1.
     optional("searches", sa.BigInteger),  # The highest volume of each run of its queries, added up.
     optional("section"),
+    optional("given_label"),  # The label, if an editor gave it. It then names each of the event's days too.
     sa.Index(None, "stream", "first_slot"),
     sa.Index(None, "stream", "last_slot"),
+    sa.Index(None, "stream", "status"),
 )
 
 event_queries = sa.Table(
