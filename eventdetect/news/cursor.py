@@ -76,7 +76,7 @@ class Cursor:
         """Detect again from the last checkpoint before a slot, as far as the cursor or the slots still reach."""
         name = self.stream.name
         wanted, stored = slots.requested(connection, name), history.cursor(connection, name)
-        stale = min(stale, history.take_changes(connection, name) or stale)
+        stale = min(stale, history.take_changes(connection, name, until=wanted.last if wanted else None) or stale)
         self._reader = batches.BatchReader(self.stream)
         if not wanted or not stored or stored.last_slot < wanted.first:
             self._write(connection, EPOCH, NO_SLOTS)

@@ -61,7 +61,8 @@ def _profile(stream: Stream, verdict: Verdict) -> dict[str, Any]:
 
 def write_events(connection: sa.Connection, stream: Stream, live: LiveEvents, cursor: int) -> set[str]:
     """Replace the events that have changed and those that they absorbed, and return the ids of the former."""
-    events = list(live.changed.values())
+    if not (events := list(live.changed.values())):
+        return set()
     live.changed.clear()
     successors = {old: event.id for event in events for old in event.absorbed}
     ids, settings = [event.id for event in events], stream.settings.news

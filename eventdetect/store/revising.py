@@ -68,7 +68,7 @@ def _sharing_a_day(connection: sa.Connection, stream: str, touched: set[datetime
     if not touched:
         return set()
     own = sa.select(slots.c.slot, slots.c.day).where(slots.c.stream == stream)
-    days = dict(connection.execute(own.where(slots.c.slot.between(min(touched), max(touched)))).tuples().all())
+    days = dict(connection.execute(own.where(slots.c.slot.between(min(touched), max(touched)))).all())
     chosen = own.where(among(slots.c.day, {day for slot, day in days.items() if slot in touched}))
     seen = sa.select(profiles.c.event_id).where(
         profiles.c.stream == stream, profiles.c.slot.in_(chosen.with_only_columns(slots.c.slot))

@@ -64,7 +64,7 @@ def heads(connection: sa.Connection, kind: Kind) -> dict[str, int]:
     """For each stream, the number of its last change of a kind."""
     c = event_versions.c
     last = sa.select(c.stream, sa.func.max(c.sequence)).where(c.kind == kind).group_by(c.stream)
-    return {stream: sequence for stream, sequence in connection.execute(last)}
+    return dict(connection.execute(last).all())
 
 
 def ending(connection: sa.Connection, event_id: str) -> str | None:

@@ -126,10 +126,11 @@ def test_a_crash_in_a_rebuild_leaves_the_old_history_whole(stream, in_one_go, mo
     world.store(stream)
 
     def crash(*arguments):
-        write(*arguments)
+        written = write(*arguments)
         calls.append(history(stream))  # What a reader sees meanwhile.
         if len(calls) == crash_at:
             raise KeyboardInterrupt
+        return written
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(results, "write_events", crash)

@@ -42,7 +42,9 @@ def upgrade() -> None:
         """
         INSERT INTO event_versions (event_id, stream, kind, change, sequence, first_sequence)
         SELECT id, stream, kind, 'added', ROW_NUMBER() OVER (ORDER BY id), ROW_NUMBER() OVER (ORDER BY id)
-        FROM (SELECT id, stream, 'news' AS kind FROM events UNION ALL SELECT id, stream, 'clicks' FROM click_events) AS e
+        FROM (
+            SELECT id, stream, 'news' AS kind FROM events UNION ALL SELECT id, stream, 'clicks' FROM click_events
+        ) AS stored
         """
     )
     op.execute("INSERT INTO facts SELECT 'change cursor', CAST(COUNT(*) AS TEXT) FROM event_versions")
