@@ -1,11 +1,12 @@
 """`eventdetect import`."""
 
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from eventdetect.cli.common import StreamName, open_stream, progress_bar
+from eventdetect.cli.common import StreamName, day_option, open_stream, progress_bar
 from eventdetect.errors import EventDetectError
 from eventdetect.wording import count
 
@@ -13,19 +14,23 @@ if TYPE_CHECKING:
     from eventdetect.settings.files import DateOrder, ReadOptions
 
 app = typer.Typer()
-kinds = typer.Typer(help="Import CSV, TSV, JSON Lines or Parquet files, gzipped or not.", no_args_is_help=True)
+kinds = typer.Typer(help="Import CSV, TSV, JSON or Parquet files, gzipped or not.", no_args_is_help=True)
 app.add_typer(kinds, name="import")
 
 Files = Annotated[list[Path], typer.Argument(metavar="FILE...", readable=False, show_default=False)]
 Columns = Annotated[
     list[str] | None,
-    typer.Option("--column", metavar="OURS=YOURS", help="What the file calls a column. May be given several times."),
+    typer.Option(
+        "--column", metavar="OURS=YOURS", help="A column's name in the file, or its place from 1. May be given again."
+    ),
 ]
 Timezone = Annotated[
     str | None, typer.Option(metavar="NAME", help="The time zone of times that have no offset. Default: UTC.")
 ]
 Dates = Annotated[Literal["day-first", "month-first"] | None, typer.Option(help="How to read 01/02/2024.")]
 Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="Such as cp1252 or utf-16. Default: utf-8.")]
+TimeFormat = Annotated[str | None, typer.Option(metavar="FORMAT", help="How times are written, such as %y%m%d%H%M%S.")]
+Day = Annotated[date | None, day_option("--day", "The day of a file that has no dates.")]
 
 
 @kinds.command()
@@ -34,6 +39,8 @@ def queries(
     column: Columns = None,
     timezone: Timezone = None,
     dates: Dates = None,
+    time_format: TimeFormat = None,
+    day: Day = None,
     encoding: Encoding = None,
     stream: StreamName = "default",
 ) -> None:
@@ -43,7 +50,7 @@ def queries(
     """
     from eventdetect.collection.importing import import_queries
 
-    options = read_options(column, timezone, dates, encoding)
+    options = read_options(column, timezone, dates, encoding, time_format, day)
     with progress_bar() as progress:
         done = import_queries(open_stream(stream), files, options, progress)
     _report(done.files, done.known_files, f"{count(done.rows, 'row')}, {done.stored:,} new")
@@ -55,6 +62,8 @@ def documents(
     column: Columns = None,
     timezone: Timezone = None,
     dates: Dates = None,
+    time_format: TimeFormat = None,
+    day: Day = None,
     encoding: Encoding = None,
     stream: StreamName = "default",
 ) -> None:
@@ -64,7 +73,7 @@ def documents(
     """
     from eventdetect.collection.importing import import_documents
 
-    options = read_options(column, timezone, dates, encoding)
+    options = read_options(column, timezone, dates, encoding, time_format, day)
     with progress_bar() as progress:
         done = import_documents(open_stream(stream), files, options, progress)
     _report(done.files, done.known_files, f"{count(done.rows, 'row')}, {count(done.stored, 'new document')}")
@@ -76,39 +85,54 @@ def clicks(
     column: Columns = None,
     timezone: Timezone = None,
     dates: Dates = None,
+    time_format: TimeFormat = None,
+    day: Day = None,
     encoding: Encoding = None,
     stream: StreamName = "default",
 ) -> None:
-    """Click logs, or OpenSearch UBI exports. With no FILE, the new files in the stream's inbox.
+    """Search logs, daily totals, access logs or OpenSearch UBI exports. With no FILE, the new files in the inbox.
 
     Columns: user, query, time, page, and optionally rank. For a log without clicks, give `--column page=`.
+    For sessions in place of users, give `--column session=NAME`, and for totals `--column count=NAME`.
     """
     from eventdetect.clicks.import_clicks import import_clicks, inbox, ready_files
 
-    options, opened = read_options(column, timezone, dates, encoding), open_stream(stream)
+    options, opened = read_options(column, timezone, dates, encoding, time_format, day), open_stream(stream)
     files = files or [path for log in ready_files(opened) for path in log]
     if not files:
         typer.echo(f"No new file is ready in {inbox(opened)}.")
     with progress_bar() as progress:
         done = import_clicks(opened, files, options, progress)
-    skipped = f", and skipped {done.skipped:,} with no query or no user" if done.skipped else ""
-    _report(done.files, done.known_files, count(done.rows, "row") + skipped)
+    for line in done.lines():
+        typer.echo(line)
     if done.set_aside:
         typer.echo(f"Set aside {count(done.set_aside, 'unreadable row')}: see {', '.join(done.reports)}", err=True)
 
 
 def read_options(
-    columns: list[str] | None, timezone: str | None, dates: "DateOrder | None", encoding: str | None
+    columns: list[str] | None,
+    timezone: str | None,
+    dates: "DateOrder | None",
+    encoding: str | None,
+    time_format: str | None = None,
+    day: date | None = None,
 ) -> "ReadOptions | None":
     from eventdetect.settings.files import ReadOptions
 
-    if not (columns or timezone or dates or encoding):
+    if not (columns or timezone or dates or encoding or time_format or day):
         return None
     if not all("=" in column for column in columns or []):
         raise EventDetectError("--column takes our name and the file's, as in --column query=search_term")
     try:
         pairs = dict(column.split("=", 1) for column in columns or [])
-        return ReadOptions(columns=pairs, timezone=timezone or "UTC", dates=dates, encoding=encoding or "utf-8")
+        return ReadOptions(
+            columns=pairs,
+            timezone=timezone or "UTC",
+            dates=dates,
+            encoding=encoding or "utf-8",
+            time_format=time_format,
+            day=day,
+        )
     except ValueError as error:
         raise EventDetectError(f"--{error}") from None
 

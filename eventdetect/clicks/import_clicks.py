@@ -1,28 +1,26 @@
 """Importing click logs. Each is cleaned once into monthly Parquet, which counts only when the ledger names it."""
 
-import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import astuple, dataclass, replace
 from operator import add
 from pathlib import Path
 
-import pyarrow as pa
+import msgspec
 from xxhash import xxh3_128_hexdigest
 
 from eventdetect.clicks.hash_key import hash_key
+from eventdetect.clicks.inbox import KIND, inbox, waiting
 from eventdetect.collection.input_file import InputFile, describe
-from eventdetect.files import clicks, disk, layouts, opening, ubi
+from eventdetect.files import clicks, disk, log_layouts, opening, ubi
 from eventdetect.files.batch import FileError
+from eventdetect.files.layouts import Layout
 from eventdetect.files.prefetch import prefetch
 from eventdetect.files.set_aside import SetAside
 from eventdetect.progress import Progress, silent
 from eventdetect.settings.files import ReadOptions
 from eventdetect.store import click_files, ledger
+from eventdetect.wording import count
 from eventdetect.workspace import Stream
-
-KIND = "clicks"
-SETTLED_SECONDS = 60
-UNFINISHED = {".tmp", ".temp", ".part", ".partial", ".filepart", ".crdownload"}
 
 
 @dataclass(frozen=True)
@@ -33,37 +31,45 @@ class ImportedClicks:
     skipped: int = 0  # Rows with no query or no user.
     set_aside: int = 0  # Rows that could not be read.
     reports: tuple[str, ...] = ()  # The files that list those.
+    personal: int = 0  # Rows that seem to hold an email address, or a phone or account number.
+    searches: int = 0  # What rows of totals add up to.
+    notes: tuple[str, ...] = ()  # Which columns were read.
 
     def __add__(self, other: "ImportedClicks") -> "ImportedClicks":
         return ImportedClicks(*map(add, astuple(self), astuple(other)))
 
-
-def inbox(stream: Stream) -> Path:
-    return stream.home / "inbox" / stream.name
+    def lines(self) -> list[str]:
+        """What to tell the user, but for the rows that were set aside."""
+        lines = list(dict.fromkeys(self.notes))
+        if self.files:
+            totals = f", which add up to {self.searches:,} searches" if self.searches else ""
+            lines.append(f"Imported {count(self.files, 'file')}: {count(self.rows, 'row')}{totals}.")
+        if self.skipped:
+            lines.append(
+                f"Skipped {count(self.skipped, 'row')} with no {'query' if self.searches else 'query or no user'}."
+            )
+        if self.personal:
+            lines.append(f"Left out {count(self.personal, 'row')} with an email address, or a phone or account number.")
+        if self.known_files:
+            lines.append(f"{count(self.known_files, 'file')} had been imported before.")
+        return lines
 
 
 def ready_files(stream: Stream) -> list[list[Path]]:
     """The inbox's new files, but for those that may still be being written. Each list is to be imported in one call."""
     with stream.database.read() as connection:
         known = ledger.imported(connection, stream.name, KIND)
-    seen = {(entry.name, entry.signature) for entry in known.values()}
     logs: list[Path] = []
     parts: list[Path] = []
-    for path in filter(_is_settled, sorted(inbox(stream).glob("*"))):
+    for path in waiting(stream):
         try:
-            if (path.name, opening.signature(path)) in seen or opening.digest(path) in known:
+            if opening.digest(path) in known:
                 continue
             is_part = ubi.is_export(path, stream.settings.inbox)
         except FileError:
             is_part = False  # Its own import will give the cause, and the other files go ahead.
         (parts if is_part else logs).append(path)
     return [[path] for path in logs] + ([parts] if parts else [])
-
-
-def _is_settled(path: Path) -> bool:
-    if not path.is_file() or path.name.startswith((".", "_", "~")) or path.suffix.lower() in UNFINISHED:
-        return False
-    return time.time() - path.stat().st_mtime >= SETTLED_SECONDS
 
 
 def import_clicks(
@@ -76,7 +82,7 @@ def import_clicks(
     files = [InputFile.at(path) for path in paths]
     # The searches of a UBI export may be in one file and its clicks in another.
     parts = [file for file in files if ubi.is_export(file.path, options or _usual_options(stream, file))]
-    logs = [([file], layouts.CLICKS) for file in files if file not in parts] + [(parts, ubi.LAYOUT)]
+    logs = [([file], log_layouts.USERS) for file in files if file not in parts] + [(parts, ubi.LAYOUT)]
     return sum((_import(stream, log, layout, options, progress) for log, layout in logs if log), ImportedClicks())
 
 
@@ -85,7 +91,7 @@ def _usual_options(stream: Stream, file: InputFile) -> ReadOptions:
 
 
 def _import(
-    stream: Stream, log: list[InputFile], layout: layouts.Layout, given: ReadOptions | None, progress: Progress
+    stream: Stream, log: list[InputFile], layout: Layout, given: ReadOptions | None, progress: Progress
 ) -> ImportedClicks:
     """Import one log: a single file, or all the files of a UBI export."""
     key, whole, folder = hash_key(stream), _as_one(log), stream.home / KIND / stream.name
@@ -97,41 +103,75 @@ def _import(
     options = given or earlier or _usual_options(stream, whole)
     # Named after all that decides their content, so ECO can tell by the names alone whether a month has changed.
     name = xxh3_128_hexdigest(f"{whole.digest} {describe(options)}".encode() + key)
-    skipped = 0
-
-    def usable(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
-        nonlocal skipped
-        for table in tables:
-            kept = clicks.usable(table)
-            skipped += table.num_rows - kept.num_rows
-            yield kept
+    counts = log_layouts.what_it_counts(options.columns)
+    _check_same_kind(stream, whole, counts)
+    # A total belongs to the day that it names, wherever midnight fell.
+    reading = msgspec.structs.replace(options, timezone="UTC") if counts == "totals" else options
+    sieve = clicks.Sieve(counts)
+    notes: list[str] = []
 
     with disk.scratch_folder(folder) as scratch:
-        aside = SetAside(scratch / "report")
+        aside, columns = SetAside(scratch / "report"), log_layouts.as_chosen(layout, options.columns)
         tables = prefetch(
-            clicks.clean(rows, key) for file in log for rows in aside.read(file.path, layout, options, progress)
+            clicks.clean(rows, key) for file in log for rows in aside.read(file.path, columns, reading, progress, notes)
         )
-        written = clicks.write_months(usable(ubi.join(tables, scratch) if layout is ubi.LAYOUT else tables), scratch)
+        if layout is ubi.LAYOUT and counts != "totals":
+            tables = ubi.join(tables, scratch)
+        written = clicks.write_months(map(sieve, tables), scratch, counts)
         for file in log:
             file.check_unchanged()
-        if skipped and not written:
-            advice = "import its searches and events together" if layout is ubi.LAYOUT else "name them with --column"
-            raise FileError(whole.path, f"no row has both a user and a query: {advice}")
+        _check_most_are_kept(whole.path, sieve, layout, options, notes)
         months = []
-        for month, (unfinished, count) in written.items():
+        for month, (unfinished, rows) in written.items():
             path = disk.rename(unfinished, folder / f"{month:%Y-%m}-{name}.parquet").relative_to(stream.home)
-            months.append({"month": month, "path": path.as_posix(), "clicks": count})
+            months.append({"month": month, "path": path.as_posix(), "clicks": rows})
         reports = (str(disk.rename(aside.report, folder / f"set-aside-{name}.csv")),) if aside.count else ()
 
-    rows = sum(count for _, count in written.values())
+    skipped = sieve.lacking.total()
     with stream.database.write(lock=f"{KIND} {stream.name}") as connection:
         for part in log:  # So that the inbox knows each file again.
             part.enter(connection, stream, KIND, options, 0)
-        whole.enter(connection, stream, KIND, options, rows + skipped + aside.count, aside.count)
+        whole.enter(connection, stream, KIND, options, sieve.kept + skipped + sieve.personal + aside.count, aside.count)
         click_files.replace_months(connection, stream.name, whole.digest, months)
     for old in paths - {month["path"] for month in months}:
         (stream.home / old).unlink(missing_ok=True)
-    return ImportedClicks(len(log), 0, rows, skipped, aside.count, reports)
+    return ImportedClicks(
+        len(log), 0, sieve.kept, skipped, aside.count, reports, sieve.personal, sieve.searches, tuple(notes)
+    )
+
+
+def _check_same_kind(stream: Stream, file: InputFile, counts: log_layouts.Counts) -> None:
+    with stream.database.read() as connection:
+        others = ledger.imported(connection, stream.name, KIND)
+    others.pop(file.digest, None)
+    for entry in others.values():
+        has_totals = bool(msgspec.json.decode(entry.options, type=ReadOptions).columns.get("count"))
+        if has_totals != (counts == "totals"):
+            held = "totals" if has_totals else "single searches"
+            cause = f"the stream {stream.name} holds {held}, and totals cannot be compared with single searches"
+            raise FileError(file.path, f"{cause}: choose another with --stream")
+
+
+def _check_most_are_kept(
+    path: Path, sieve: clicks.Sieve, layout: Layout, options: ReadOptions, notes: list[str]
+) -> None:
+    """A log that is mostly blank has, as a rule, been read from the wrong column."""
+    lacking = sieve.lacking.copy()
+    if sieve.kept and "query" in options.columns:
+        del lacking["query"]  # In a table of all a site's events, most are no searches.
+    if lacking.total() <= sieve.kept + sieve.personal:
+        return
+    [(name, rows)] = lacking.most_common(1)
+    if layout is ubi.LAYOUT:
+        advice = "Import the export's searches and events together"
+    elif name == "query" and sieve.kept:
+        advice = "Name the right column with --column query=NAME, or this one if such rows are no searches"
+    elif name == "user":
+        advice = "Name the right column with --column user=NAME or --column session=NAME, or take those rows out"
+    else:
+        advice = f"Name the right column with --column {name}=NAME"
+    total = sieve.kept + sieve.personal + sieve.lacking.total()
+    raise FileError(path, f"{rows:,} of {count(total, 'row')} have no {name}. {notes[-1]} {advice}")
 
 
 def _as_one(log: list[InputFile]) -> InputFile:

@@ -1,7 +1,11 @@
-"""Reading users' files: CSV, TSV, JSON Lines and Parquet, gzipped or not."""
+"""Reading users' files: CSV, TSV, JSON, Parquet and access logs, gzipped or not. `reader` is the way in."""
 
-from eventdetect.files.layouts import Column, Layout
-from eventdetect.files.reader import read, scan
-from eventdetect.settings.files import ReadOptions
+from importlib import import_module
+from typing import Any
 
-__all__ = ["Column", "Layout", "ReadOptions", "read", "scan"]
+
+def __getattr__(name: str) -> Any:
+    """Late, so that `status` can use `disk` without loading Arrow."""
+    if name not in ("Column", "Layout", "ReadOptions", "read"):
+        raise AttributeError(name)
+    return getattr(import_module("eventdetect.files.reader"), name)

@@ -22,3 +22,4 @@ class RawRows:
     rows: pa.Table
     done: float  # The share of the file that has been read.
     unreadable: dict[int, str] = field(default_factory=dict)  # Rows that were left out, and why.
+    names: dict[str, str] = field(default_factory=dict)  # What the file calls each column.

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterable
 from contextlib import ExitStack
 from datetime import date
-from functools import reduce
 from hashlib import blake2b
 from pathlib import Path
 
@@ -15,11 +14,17 @@ import pyarrow.parquet as pq
 
 from eventdetect.arrays import change_non_ascii
 from eventdetect.files import disk, values
+from eventdetect.files.log_layouts import Counts
+from eventdetect.personal import holds_email, looks_personal
 
 SCHEMA = pa.schema(
     {"user": pa.uint64(), "query": pa.string(), "time": pa.timestamp("us"), "page": pa.string(), "rank": pa.int32()}
 )
-REMOVED = ("-",)  # What the AOL log has in place of a query that was taken out.
+# A row of totals stands for `count` searches, and has no user. Rows of one file add up, even identical ones.
+TOTALS_SCHEMA = pa.schema([*SCHEMA, ("count", pa.int64()), ("clicks", pa.int64())])
+# What the AOL log and Google Analytics write in place of a query.
+NO_QUERY = ("-", "(not set)", "(not provided)", "(other)")
+NO_USER = (*values.NOTHING, "(not set)", "undefined", "false", "anonymous", "guest")
 
 
 def hash_users(users: pa.Array, key: bytes) -> pa.Array:
@@ -36,44 +41,67 @@ def hash_users(users: pa.Array, key: bytes) -> pa.Array:
 
 def clean(rows: pa.Table, key: bytes) -> pa.Table:
     """Hash the users and fold the queries, as `query_key` does."""
-    user, query, page = (rows[name].combine_chunks() for name in ("user", "query", "page"))
-    query = pc.ascii_lower(values.nullify(query, REMOVED))
-    cleaned = {
-        "user": hash_users(values.nullify(user), key),
-        "query": change_non_ascii(query, _fold),
-        "time": rows["time"].cast(SCHEMA.field("time").type),
-        "page": values.nullify(page),
+    columns = {name: rows[name].combine_chunks() for name in rows.column_names}
+    ids = [values.nullify(columns.pop(name), NO_USER) for name in ("user", "visitor", "session") if name in columns]
+    query = pc.ascii_lower(values.nullify(columns["query"], NO_QUERY))
+    columns |= {
+        "user": hash_users(pc.coalesce(*ids), key) if ids else pa.nulls(len(rows), pa.uint64()),
+        "query": change_non_ascii(query, lambda wide: values.each_distinct(wide, str.casefold)),
+        "time": columns["time"].cast(SCHEMA.field("time").type),
+        "page": values.nullify(columns["page"]),
     }
-    return pa.table({name: rows[name] for name in rows.column_names} | cleaned)
+    if "count" not in columns:
+        return pa.table(columns)
+    # A search that had no results had no clicks, even where the file does not count clicks.
+    columns["clicks"] = pc.coalesce(columns["clicks"], pc.if_else(pc.equal(columns["results"], 0), 0, None))
+    return pa.table(columns | {"rank": pa.nulls(len(rows), pa.int32())}).filter(pc.greater(columns["count"], 0))
 
 
-def _fold(queries: pa.Array) -> pa.Array:
-    distinct = queries.dictionary_encode()
-    return pa.array(map(str.casefold, distinct.dictionary.to_pylist()), pa.string()).take(distinct.indices)
+class Sieve:
+    """Lets through the rows that may be stored, and counts the others."""
+
+    def __init__(self, counts: Counts) -> None:
+        self._needed = ("query", "time") if counts == "totals" else ("query", "time", "user")
+        self.lacking: Counter[str] = Counter()  # Rows, by the first column that they leave blank.
+        self.personal = 0
+        self.kept = 0
+        self.searches = 0  # Of totals.
+
+    def __call__(self, rows: pa.Table) -> pa.Table:
+        for name in self._needed:
+            if blanks := rows[name].null_count:
+                self.lacking[name] += blanks
+                rows = rows.filter(rows[name].is_valid())
+        query, page = rows["query"].combine_chunks(), rows["page"].combine_chunks()
+        personal = looks_personal(query)
+        if values.may_hold(page, "@") or values.may_hold(page, "%40"):
+            personal = pc.or_(personal, holds_email(page))
+        if personal.true_count:
+            self.personal += personal.true_count
+            rows = rows.filter(pc.invert(personal))
+        self.kept += len(rows)
+        if "count" in rows.column_names:
+            self.searches += pc.sum(rows["count"], min_count=0).as_py()
+        return rows
 
 
-def usable(rows: pa.Table) -> pa.Table:
-    """The rows that say who searched for what, and when."""
-    complete = reduce(pc.and_, (rows[name].is_valid() for name in ("user", "query", "time")))
-    return rows if pc.all(complete).as_py() else rows.filter(complete)
-
-
-def write_months(tables: Iterable[pa.Table], folder: Path) -> dict[date, tuple[Path, int]]:
+def write_months(tables: Iterable[pa.Table], folder: Path, counts: Counts) -> dict[date, tuple[Path, int]]:
     """Write clicks to disk for good, where only this account can read them. Returns each month's file and count."""
     writers: dict[date, pq.ParquetWriter] = {}
-    counts: Counter[date] = Counter()
+    rows: Counter[date] = Counter()
+    schema = (TOTALS_SCHEMA if counts == "totals" else SCHEMA).with_metadata({"counts": counts})
     with ExitStack() as stack:
         for table in tables:
-            clicks = table.select(SCHEMA.names).cast(SCHEMA)
+            clicks = table.select(schema.names).cast(schema)
             months = clicks["time"].to_numpy().astype("datetime64[M]")
             present = pc.unique(months.view(np.int64)).to_numpy().view(months.dtype)
             for month in present:
                 first_day = month.item()
                 if first_day not in writers:
                     file = stack.enter_context(disk.private_file(folder / str(first_day), "wb"))
-                    writer = pq.ParquetWriter(file, SCHEMA, use_dictionary=["rank"], write_statistics=["time"])
+                    writer = pq.ParquetWriter(file, schema, use_dictionary=["rank"], write_statistics=["time"])
                     writers[first_day] = stack.enter_context(writer)
                 some = clicks if len(present) == 1 else clicks.filter(months == month)
                 writers[first_day].write_table(some)
-                counts[first_day] += some.num_rows
-    return {month: (folder / str(month), count) for month, count in counts.items()}
+                rows[first_day] += some.num_rows
+    return {month: (folder / str(month), count) for month, count in rows.items()}

@@ -42,12 +42,13 @@ def batches(path: Path, layout: Layout, options: ReadOptions) -> Iterator[RawRow
     source = opening.lines(path, options.encoding)
     batch = next(source)
     header = _find_header(path, batch, layout, options)
+    names = {name: header.names[place].strip() for name, place in header.places.items()}
     batch.rows = batch.rows.slice(header.row)
     for following in chain(source, [None]):
         # A quoted cell may run on into the following lines, so the last few wait for them.
         stop = max(batch.rows.num_rows - limits.CELL_LINES, 0) if following else batch.rows.num_rows
         cells, used = _split(batch, stop, header)
-        yield RawRows(_columns(cells, header, layout.ragged, batch.unreadable), batch.done, batch.unreadable)
+        yield RawRows(_columns(cells, header, layout.ragged, batch.unreadable), batch.done, batch.unreadable, names)
         if following:
             batch = RawRows(pa.concat_tables([batch.rows.slice(used), following.rows]), following.done)
 
@@ -144,9 +145,11 @@ def _columns(table: pa.Table, header: Header, ragged: bool, unreadable: dict[int
     if counts.max(initial=0) > width:
         extra = pc.binary_join(pc.list_slice(cells, width), "")
         misfits |= pc.not_equal(pc.utf8_trim_whitespace(extra), "").to_numpy(zero_copy_only=False)
-    for row, count in zip(rows[misfits].tolist(), counts[misfits].tolist(), strict=True):
-        unreadable.setdefault(row, f"the header has {width} cells and this row has {count}")
     columns = {
         name: cells.values.take(pa.array(starts + place, mask=counts <= place)) for name, place in header.places.items()
     }
+    if "count" in columns:  # GA4's grand total has no query, and one more cell for its label.
+        misfits &= pc.not_equal(columns["query"], "").fill_null(True).to_numpy(zero_copy_only=False)
+    for row, count in zip(rows[misfits].tolist(), counts[misfits].tolist(), strict=True):
+        unreadable.setdefault(row, f"the header has {width} cells and this row has {count}")
     return pa.table({"row": rows, **columns})

@@ -20,6 +20,12 @@ def private_file(path: Path, mode: str, **options: Any) -> Iterator[IO[Any]]:
         os.fsync(file)
 
 
+def signature(path: Path) -> str:
+    """What changes whenever a file is written."""
+    status = path.stat()
+    return f"{status.st_size} {status.st_mtime_ns}"
+
+
 def rename(finished: Path, path: Path) -> Path:
     """Give a file its name, in a way that outlives a power cut, as the database's record of it will."""
     finished.replace(path)

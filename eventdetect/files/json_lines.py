@@ -36,7 +36,8 @@ def batches(path: Path, layout: Layout, options: ReadOptions) -> Iterator[RawRow
             header = list(pointers)
             if fault := layout.fault(header, options.columns):
                 raise FileError(path, fault if header else _NOT_AN_OBJECT, batch.rows["row"][0].as_py())
-            wanted = {name: pointers[header[place]] for name, place in layout.find(header, options.columns).items()}
+            batch.names = {name: header[place] for name, place in layout.find(header, options.columns).items()}
+            wanted = {name: pointers[key] for name, key in batch.names.items()}
             batch.rows = _extract(duck, wanted, batch.unreadable)
             yield batch
 

@@ -1,13 +1,13 @@
 """The columns that each kind of file should have, and what people call them."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from eventdetect.files import limits
 
-Kind = Literal["text", "id", "time", "number"]
+Kind = Literal["text", "query", "id", "time", "number"]
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,7 @@ class Column:
     required: bool = True  # The file must have the column.
     blanks: bool = False  # A row may leave it empty.
     most: int = limits.TEXT_CHARACTERS  # The most characters, or the largest number.
+    part: str = ""  # Where JSON has an object in its place, the key that holds the value.
 
     def names(self, chosen: Mapping[str, str]) -> list[str]:
         """What a file may call it. `chosen` holds the names that the user gave with --column."""
@@ -33,22 +34,29 @@ class Layout:
     first_year: int = 1990  # An earlier time is a placeholder or a misreading.
     private: bool = False  # No message may quote a value.
     ragged: bool = False  # A row may stop before its optional columns.
+    # Why a header, with the names given by --column, belongs to another kind of file.
+    objection: Callable[[Sequence[str], Mapping[str, str]], str | None] = lambda header, chosen: None
 
     def find(self, header: Sequence[str], chosen: Mapping[str, str]) -> dict[str, int]:
         """Where in a header each column is. One that the user has named is not taken for another."""
-        places = {spelling(name): place for place, name in reversed(list(enumerate(header))) if spelling(name)}
-        taken = set(map(spelling, chosen.values()))
+        places = _places(header)
+        if is_numbered(chosen):
+            places |= {str(place + 1): place for place in range(len(header))}
+        taken = {places.get(spelling(name)) for name in chosen.values()}
         found = {}
         for column in self.columns:
-            names = [name for name in map(spelling, column.names(chosen)) if column.name in chosen or name not in taken]
-            if matches := [places[name] for name in names if name in places]:
-                found[column.name] = matches[0]
+            matches = [places[name] for name in map(spelling, column.names(chosen)) if name in places]
+            if free := [place for place in matches if column.name in chosen or place not in taken]:
+                found[column.name] = free[0]
+                taken.add(free[0])
         return found
 
     def fault(self, header: Sequence[str], chosen: Mapping[str, str]) -> str | None:
         """Why a header will not do."""
         if len(header) > limits.COLUMNS:
             return f"there are more than {limits.COLUMNS:,} columns"
+        if objection := self.objection(header, chosen):
+            return objection
         found = self.find(header, chosen)
         for name, place in found.items():
             if header.count(header[place]) > 1:
@@ -60,8 +68,32 @@ class Layout:
                 # In a click log without a header, this line is a searcher's row, and must not be quoted.
                 shown = not self.private or (len(found) > 1 and not re.search(r"\d\d", "".join(header)))
                 listed = f" among {', '.join(repr(name[:30]) for name in header[:20])}" if header and shown else ""
-                return f"no column {wanted}{listed}: add a header, or name it with --column {column.name}=NAME"
+                return f"no column {wanted}{listed}: {_how_to_name(column, has_header=bool(found))}"
         return None
+
+
+def _how_to_name(column: Column, has_header: bool) -> str:
+    advice = f"name it with --column {column.name}=NAME"
+    if not has_header:
+        return f"{advice} or, if there is no header, give each column's place, as in --column {column.name}=1"
+    if column.kind == "time":
+        return f"{advice}, or date the whole file with --day YYYY-MM-DD"
+    return f"{advice}, or say that there is none with --column page=" if column.name == "page" else advice
+
+
+def _places(header: Sequence[str]) -> dict[str, int]:
+    return {spelling(name): place for place, name in reversed(list(enumerate(header))) if spelling(name)}
+
+
+def named(header: Sequence[str], names: str) -> str | None:
+    """The first of some names that a header has, as the header spells it."""
+    places = _places(header)
+    return next((header[places[name]].strip() for name in map(spelling, names.split()) if name in places), None)
+
+
+def is_numbered(chosen: Mapping[str, str]) -> bool:
+    """Whether --column gives a column by its place."""
+    return any(name.isdecimal() for name in chosen.values())
 
 
 def spelling(name: str) -> str:
@@ -73,19 +105,23 @@ def optional(name: str, also: str = "", most: int = limits.TEXT_CHARACTERS, kind
     return Column(name, kind, also, required=False, blanks=True, most=most)
 
 
-_TIME = "timestamp datetime time event_time created_at ts date day"
-_QUERY = Column(
+TIME_NAMES = (
+    "timestamp datetime time event_time created_at ts date day "
+    "event_timestamp date_hour date_hour_yyyymmddhh event_date data_date"
+)
+QUERY = Column(
     "query",
-    also="search_query user_query query_text search_term search_terms search_phrase keyword keywords term search q",
+    "query",
+    "search_query user_query query_text search_term search_terms search_phrase keyword keywords term search q",
     most=limits.QUERY_CHARACTERS,
 )
-_RANK = optional("rank", "item_rank click_rank position click_position", limits.RANK, "number")
+RANK = optional("rank", "item_rank click_rank position click_position", limits.RANK, "number")
 
 QUERIES = Layout(
     [
-        Column("observed_at", "time", f"observed seen_at polled_at collected_at {_TIME}"),
-        _QUERY,
-        _RANK,
+        Column("observed_at", "time", f"observed seen_at polled_at collected_at {TIME_NAMES}"),
+        QUERY,
+        RANK,
         optional("volume", "search_volume approx_traffic traffic searches count", limits.VOLUME, "number"),
     ]
 )
@@ -94,26 +130,8 @@ DOCUMENTS = Layout(
         Column("url", also="link article_url web_url permalink"),
         Column("title", also="headline", blanks=True),
         optional("snippet", "summary description abstract excerpt text content body", limits.LINE_CHARACTERS),
-        Column("published_at", "time", f"published pub_date date_published publish_date publication_date {_TIME}"),
-        optional("outlet", "source publisher domain site"),
+        Column("published_at", "time", f"published pub_date date_published publish_date publication_date {TIME_NAMES}"),
+        Column("outlet", also="source publisher domain site", required=False, blanks=True, part="name"),
     ],
     first_year=1700,
-)
-CLICKS = Layout(
-    [
-        Column(
-            "user", "id", "user_id anon_id uid visitor_id client_id user_pseudo_id customer_id session_id", blanks=True
-        ),
-        Column("query", also=_QUERY.also, blanks=True, most=_QUERY.most),
-        Column("time", "time", f"query_time search_time click_time {_TIME}"),
-        Column(
-            "page",
-            "id",
-            "click_url clicked_url result_url page url page_url sku product_id item_id doc_id",
-            blanks=True,
-        ),
-        _RANK,
-    ],
-    private=True,
-    ragged=True,
 )

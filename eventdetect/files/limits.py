@@ -8,6 +8,7 @@ QUERY_CHARACTERS = 500
 TEXT_CHARACTERS = 8_000
 RANK = 2**31 - 1
 VOLUME = 2**53  # Numbers are read as floats, which are exact up to here.
+COUNT = 10**12  # Of one row of totals. Millions of them still add up within 64 bits.
 SNIPPET_CHARACTERS = 2_000  # The rest is left out: some files hold whole articles.
 QUERIES_IN_A_SLOT = 10_000
 TRENDS = 50_000  # In one Trending Now export.

@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from xxhash import xxh3_128
 
-from eventdetect.files import limits
+from eventdetect.files import disk, limits
 from eventdetect.files.batch import ROWS, FileError, RawRows
 
 BLOCK = 8 << 20
@@ -56,10 +56,9 @@ def start_of(path: Path) -> bytes:
 
 
 def signature(path: Path) -> str:
-    """What changes whenever a file is written."""
+    """As `disk.signature`, with a plain error for a file that cannot be read."""
     with unpacked(path):
-        status = path.stat()
-    return f"{status.st_size} {status.st_mtime_ns}"
+        return disk.signature(path)
 
 
 def digest(path: Path) -> str:

@@ -46,7 +46,7 @@ def _batches(path: Path, file: IO[bytes], layout: Layout, options: ReadOptions) 
         table = pa.table({"row": np.arange(row, row + len(some)), **columns})
         table.validate(full=True)
         row += len(some)
-        yield RawRows(table, (row - 1) / max(parquet.metadata.num_rows, 1))
+        yield RawRows(table, (row - 1) / max(parquet.metadata.num_rows, 1), names=names)
 
 
 def _as_text(column: pa.Array) -> pa.Array:

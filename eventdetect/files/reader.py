@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -20,10 +21,17 @@ from eventdetect.settings.files import ReadOptions
 
 
 def read(
-    path: Path, layout: Layout, options: ReadOptions | None = None, progress: Progress = silent
+    path: Path,
+    layout: Layout,
+    options: ReadOptions | None = None,
+    progress: Progress = silent,
+    notes: list[str] | None = None,
 ) -> Iterator[pa.Table]:
-    """Tables with the layout's columns and `row`. The first row that cannot be read is an error."""
-    for batch in scan(path, layout, options):
+    """Tables with the layout's columns and `row`. The first row that cannot be read is an error.
+
+    `notes` is told which of the file's columns were read.
+    """
+    for batch in scan(path, layout, options or ReadOptions(), [] if notes is None else notes):
         if batch.unreadable:
             row, cause = min(batch.unreadable.items())
             raise FileError(path, cause, row)
@@ -32,13 +40,15 @@ def read(
         progress(path.name, batch.done, 1)
 
 
-def scan(path: Path, layout: Layout, options: ReadOptions | None = None) -> Iterator[RawRows]:
+def scan(path: Path, layout: Layout, options: ReadOptions, notes: list[str]) -> Iterator[RawRows]:
     """As `read`, but rows that cannot be read are left out and listed."""
-    options = options or ReadOptions()
     names = [column.name for column in layout.columns]
     if unknown := sorted(options.columns.keys() - names):
         raise EventDetectError(f"--column takes {', '.join(names)}, not {unknown[0]!r}")
-    return prefetch(_cleaned(prefetch(_cells(path, layout, options)), layout, options))
+    if options.day:
+        columns = [replace(column, required=False) if column.kind == "time" else column for column in layout.columns]
+        layout = replace(layout, columns=columns)
+    return prefetch(_cleaned(path, layout, options, notes))
 
 
 def _cells(path: Path, layout: Layout, options: ReadOptions) -> Iterator[RawRows]:
@@ -54,10 +64,17 @@ def _cells(path: Path, layout: Layout, options: ReadOptions) -> Iterator[RawRows
     return json_lines.batches(path, layout, options) if is_json else delimited.batches(path, layout, options)
 
 
-def _cleaned(batches: Iterator[RawRows], layout: Layout, options: ReadOptions) -> Iterator[RawRows]:
+def _cleaned(path: Path, layout: Layout, options: ReadOptions, notes: list[str]) -> Iterator[RawRows]:
     with engine.connect(options.timezone) as duck:
         cleaner = _Cleaner(duck, layout, options)
-        for batch in batches:
+        for batch in prefetch(_cells(path, layout, options)):
+            chosen = f"Columns: {', '.join(f'{ours}={theirs}' for ours, theirs in batch.names.items())}."
+            if chosen not in notes:
+                notes.append(chosen)
+            for name in (column.name for column in layout.columns if column.kind == "time" and options.day):
+                if name in batch.names:
+                    raise FileError(path, f"--day is for a file with no dates, and this has {batch.names[name]!r}")
+                batch.rows = batch.rows.append_column(name, pa.repeat(str(options.day), len(batch.rows)))
             columns = {column.name: cleaner.column(batch, column) for column in layout.columns}
             rows = pa.table({"row": batch.rows["row"], **columns})
             if batch.unreadable:
@@ -76,7 +93,7 @@ class _Cleaner:
     def column(self, batch: RawRows, column: Column) -> pa.Array:
         present = column.name in batch.rows.column_names
         cells = batch.rows[column.name].combine_chunks() if present else pa.nulls(len(batch.rows), pa.string())
-        texts = values.text(cells)
+        texts = values.text(values.url_decoded(cells) if column.kind == "query" else cells)
         texts = values.nullify(texts) if column.kind == "number" else texts
 
         def refuse(where: pa.Array, cause: str) -> None:

@@ -21,7 +21,9 @@ class SetAside:
         self.report = report
         self.count = 0
 
-    def read(self, path: Path, layout: Layout, options: ReadOptions, progress: Progress) -> Iterator[pa.Table]:
+    def read(
+        self, path: Path, layout: Layout, options: ReadOptions, progress: Progress, notes: list[str]
+    ) -> Iterator[pa.Table]:
         """A file's readable rows. Too many others are an error."""
         rows = unreadable = 0
         first = None
@@ -33,7 +35,7 @@ class SetAside:
                 )
                 raise FileError(path, f"{first[1]} ({share})", first[0])
 
-        for batch in scan(path, layout, options):
+        for batch in scan(path, layout, options, notes):
             rows += batch.rows.num_rows + len(batch.unreadable)
             unreadable += len(batch.unreadable)
             first = first or min(batch.unreadable.items(), default=None)

@@ -40,8 +40,8 @@ def is_export(path: Path, options: ReadOptions) -> bool:
     return False
 
 
-def sightings(path: Path, options: ReadOptions) -> Iterator[pa.Table]:
-    tables = read(path, LAYOUT, msgspec.structs.replace(options, columns={}))
+def sightings(path: Path, options: ReadOptions, notes: list[str] | None = None) -> Iterator[pa.Table]:
+    tables = read(path, LAYOUT, msgspec.structs.replace(options, columns={}), notes=notes)
     trends = list(islice((trend for table in tables for trend in table.to_pylist()), limits.TRENDS + 1))
     if len(trends) > limits.TRENDS:
         raise FileError(path, f"a Trending Now export may list up to {limits.TRENDS:,} trends")

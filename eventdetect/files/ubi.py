@@ -11,7 +11,8 @@ import pyarrow.parquet as pq
 from eventdetect import engine
 from eventdetect.files import limits, opening
 from eventdetect.files.batch import ROWS
-from eventdetect.files.layouts import CLICKS, Column, Layout, optional, spelling
+from eventdetect.files.layouts import Column, Layout, optional, spelling
+from eventdetect.files.log_layouts import PAGE
 from eventdetect.settings.files import ReadOptions
 
 # Every column may be blank, because the bulk format puts a line that names the index before each record.
@@ -44,8 +45,7 @@ def is_export(path: Path, options: ReadOptions) -> bool:
     keys = set(re.findall(r'"([^"\\]+)"\s*:', start))
     if {"action_name", "client_id"} <= keys and keys & {"query_id", "event_attributes"}:
         return True
-    page = next(column for column in CLICKS.columns if column.name == "page")
-    has_pages = set(map(spelling, keys)) & set(map(spelling, page.names(options.columns)))
+    has_pages = set(map(spelling, keys)) & set(map(spelling, PAGE.names(options.columns)))
     return {"query_id", "user_query"} <= keys and ("query_attributes" in keys or not has_pages)
 
 

@@ -1,6 +1,7 @@
 """Cells as text and as numbers."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from urllib.parse import unquote
 
 import numpy as np
 import pyarrow as pa
@@ -16,6 +17,9 @@ _NUMBER = r"^(?P<digits>\d+(?:\.\d+)?(?:e[-+]?\d\d?)?) ?(?P<unit>[kmb]?)\+?$"
 _THOUSANDS = r"^[1-9]\d{0,2}(?:[, ]\d{3})+(?:\.\d+)?\+?$"
 _THOUSANDS_OR_DECIMALS = r"^[1-9]\d{0,2}\.\d{3}\+?$"
 _UNITS = {"": 1, "k": 1e3, "m": 1e6, "b": 1e9}
+_ESCAPED = r"^[^ %]*(?:%[0-9a-fA-F]{2}[^ %]*)+$"
+_JOINED_BY_PLUS = r"^[^ +]+(?:\++[^ +]+)+$"
+_ENCODED_SHARE = 0.1  # Of the queries that have a space.
 ROUNDED = r"^-?\d(?:[.,]\d+)?[eE]\+\d+$"  # How a spreadsheet saves a long number: 1.2E+15.
 # What databases and spreadsheets write for "no value". Never applied to a query, which may be any of these.
 NOTHING = ("-", r"\N", "NULL", "null", "None", "NA", "N/A", "n/a", "#N/A", "NaN", "nan")
@@ -34,6 +38,31 @@ def text(cells: pa.Array) -> pa.Array:
     if high > ord("~"):
         cells = change_non_ascii(cells, lambda some: pc.utf8_normalize(some, "NFC"))
     return nullify(cells, [""])
+
+
+def url_decoded(queries: pa.Array) -> pa.Array:
+    """Queries that were copied from an address, as they were typed. "c++" and "50% off" stay as they are."""
+    if not may_hold(queries, "%") and not may_hold(queries, "+"):
+        return queries
+    escaped = pc.match_substring_regex(queries, _ESCAPED)
+    joined = pc.match_substring_regex(queries, _JOINED_BY_PLUS)
+    # "dvd+r" may have been typed so. Its plus is a space only among queries that are often encoded.
+    encoded = pc.or_(escaped, joined)
+    if encoded.true_count < _ENCODED_SHARE * pc.match_substring(queries, " ").true_count:
+        encoded = escaped
+    return change_where(queries, encoded, lambda some: each_distinct(some, _unescaped))
+
+
+def _unescaped(query: str) -> str:
+    try:
+        return unquote(query if "%20" in query else query.replace("+", " "), errors="strict")
+    except UnicodeDecodeError:  # As in "100%cashmere".
+        return query
+
+
+def each_distinct(texts: pa.Array, change: Callable[[str], str | None]) -> pa.Array:
+    distinct = texts.dictionary_encode()
+    return pa.array(map(change, distinct.dictionary.to_pylist()), pa.string()).take(distinct.indices)
 
 
 def number(texts: pa.Array) -> pa.Array:

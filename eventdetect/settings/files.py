@@ -1,6 +1,7 @@
 """How to read a user's files."""
 
 import io
+from datetime import date
 from typing import Literal
 
 from eventdetect.settings.checks import is_timezone
@@ -16,6 +17,8 @@ class ReadOptions(Section, frozen=True):
     timezone: str = "UTC"  # Of times that have no offset.
     dates: DateOrder | None = None  # Of dates such as 01/02/2024.
     encoding: str = "utf-8"
+    time_format: str | None = None  # As for strptime.
+    day: date | None = None  # Of a file that has no dates.
 
     def __post_init__(self) -> None:
         if not is_timezone(self.timezone):

@@ -110,7 +110,7 @@ def test_ids_that_pandas_made_floats_are_the_same_users_unless_rounded(local, tm
         return tmp_path / "log.parquet"
 
     import_clicks(local, [save(tmp_path / "log.csv", "user,query,time,page\n123456789012345,kites,1709287200,a\n")])
-    assert import_clicks(local, [parquet(123456789012345.0, float("nan"), None)]).skipped == 2
+    assert import_clicks(local, [parquet(123456789012345.0, 123456789012345.0, float("nan"), None)]).skipped == 2
     assert len(stored(local, "user", "time")) == 1
     with pytest.raises(EventDetectError, match="user has been rounded"):
         import_clicks(local, [parquet(1234567890123456789.0)])
