@@ -9,10 +9,10 @@ import msgspec
 from xxhash import xxh3_128_hexdigest
 
 from eventdetect.clicks.hash_key import hash_key
-from eventdetect.clicks.inbox import KIND, inbox, waiting
 from eventdetect.collection.input_file import InputFile, describe
 from eventdetect.files import clicks, disk, log_layouts, opening, ubi
 from eventdetect.files.batch import FileError
+from eventdetect.files.inbox import stream_folder, waiting
 from eventdetect.files.layouts import Layout
 from eventdetect.files.prefetch import prefetch
 from eventdetect.files.set_aside import SetAside
@@ -21,6 +21,8 @@ from eventdetect.settings.files import ReadOptions
 from eventdetect.store import click_files, ledger
 from eventdetect.wording import count
 from eventdetect.workspace import Stream
+
+KIND = "clicks"
 
 
 @dataclass(frozen=True)
@@ -55,13 +57,17 @@ class ImportedClicks:
         return lines
 
 
+def inbox(stream: Stream) -> Path:
+    return stream_folder(stream.home, stream.name)
+
+
 def ready_files(stream: Stream) -> list[list[Path]]:
     """The inbox's new files, but for those that may still be being written. Each list is to be imported in one call."""
     with stream.database.read() as connection:
         known = ledger.imported(connection, stream.name, KIND)
     logs: list[Path] = []
     parts: list[Path] = []
-    for path in waiting(stream):
+    for path in waiting(stream.home, stream.name, known.values()):
         try:
             if opening.digest(path) in known:
                 continue

@@ -1,29 +1,28 @@
 """The folder in which click logs are dropped. `status` looks at it too, so no file is opened here."""
 
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from pathlib import Path
+from typing import Any
 
 from eventdetect.files import disk
 from eventdetect.settings.checks import suggestion
-from eventdetect.store import ledger
-from eventdetect.workspace import Stream
 
-KIND = "clicks"  # In the ledger.
 FOLDER = "inbox"
 SETTLED_SECONDS = 60
 UNFINISHED = {".tmp", ".temp", ".part", ".partial", ".filepart", ".crdownload"}
 
 
-def inbox(stream: Stream) -> Path:
-    return stream.home / FOLDER / stream.name
+def stream_folder(home: Path, stream: str) -> Path:
+    return home / FOLDER / stream
 
 
-def waiting(stream: Stream) -> list[Path]:
-    """The files that are ready, and that the ledger does not know by name, size and time."""
-    with stream.database.read() as connection:
-        seen = {(entry.name, entry.signature) for entry in ledger.imported(connection, stream.name, KIND).values()}
-    ready = (path for path in sorted(inbox(stream).glob("*")) if path.is_file() and not _why_not_ready(path))
+def waiting(home: Path, stream: str, imported: Iterable[Any]) -> list[Path]:
+    """The files that are ready, and that none of the ledger's `imported` entries knows by name, size and time."""
+    seen = {(entry.name, entry.signature) for entry in imported}
+    ready = (
+        path for path in sorted(stream_folder(home, stream).glob("*")) if path.is_file() and not _why_not_ready(path)
+    )
     return [path for path in ready if (path.name, disk.signature(path)) not in seen]
 
 
