@@ -5,8 +5,8 @@ from alembic import op
 
 from eventdetect.store.tables.columns import key, optional, required
 
-revision = "0004"
-down_revision = "0003"
+revision = "0005"
+down_revision = "0004"
 
 
 def upgrade() -> None:
