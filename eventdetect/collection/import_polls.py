@@ -34,8 +34,8 @@ def import_polls(
             polls = [_read(path, row, line, options) for row, line in numbered if line.strip()]
             yield len(polls), polls
 
-    def store(connection: sa.Connection, path: Path, polls: Polls) -> int:
-        return recording.store_found(connection, stream.name, inputs.IMPORTED, polls)
+    def store(connection: sa.Connection, path: Path, origin: int, polls: Polls) -> int:
+        return recording.store_found(connection, stream.name, inputs.IMPORTED, polls, origin)
 
     return importing.import_files(stream, "polls", paths, options, prepare, store)
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -10,13 +11,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import sqlalchemy as sa
 
-from eventdetect.collection import inputs
-from eventdetect.collection.input_file import InputFile
+from eventdetect.collection import inputs, pools, withdrawing
+from eventdetect.collection.input_file import InputFile, options_of
 from eventdetect.files import layouts, limits, read, trending
 from eventdetect.files.batch import FileError
 from eventdetect.files.prefetch import prefetch
 from eventdetect.progress import Progress, silent
 from eventdetect.settings.files import ReadOptions
+from eventdetect.store import ledger
 from eventdetect.workspace import Stream
 
 Rows = TypeVar("Rows")
@@ -28,6 +30,7 @@ class Imported:
     known_files: int  # Those that had been imported before.
     rows: int
     stored: int  # New, or better than what was stored.
+    replaced: int = 0  # Files that had been read with other options.
 
 
 def import_queries(
@@ -40,8 +43,8 @@ def import_queries(
             tables = read(path, layouts.QUERIES, options, progress)
         return ((rows.num_rows, _shaped_as(inputs.QUERIES, rows)) for rows in tables)
 
-    def store(connection: sa.Connection, path: Path, rows: pa.Table) -> int:
-        stored = inputs.add_queries(connection, stream.name, inputs.IMPORTED, rows)
+    def store(connection: sa.Connection, path: Path, origin: int, rows: pa.Table) -> int:
+        stored = inputs.add_queries(connection, stream.name, inputs.IMPORTED, rows, origin)
         first, last = pc.min_max(rows["observed_at"]).as_py().values()
         if slot := inputs.crowded_slot(connection, stream.name, first, last, limits.QUERIES_IN_A_SLOT):
             raise FileError(
@@ -65,8 +68,8 @@ def import_documents(
             documents = _shaped_as(inputs.DOCUMENTS, rows, title=titles, snippet=snippets)
             yield rows.num_rows, inputs.best_versions(stream.name, documents)
 
-    def store(connection: sa.Connection, path: Path, versions: pa.Table) -> int:
-        return inputs.add_versions(connection, stream.name, versions)
+    def store(connection: sa.Connection, path: Path, origin: int, versions: pa.Table) -> int:
+        return pools.DOCUMENTS.add(connection, stream.name, origin, versions)
 
     return import_files(stream, "documents", paths, options, prepare, store)
 
@@ -77,28 +80,35 @@ def import_files(
     paths: Sequence[Path],
     given: ReadOptions | None,
     prepare: Callable[[Path, ReadOptions], Iterator[tuple[int, Rows]]],
-    store: Callable[[sa.Connection, Path, Rows], int],
+    store: Callable[[sa.Connection, Path, int, Rows], int],
 ) -> Imported:
-    """`prepare` gives a file's batches, each with its number of rows, while `store` writes the one before."""
+    """`prepare` gives a file's batches, each with its number of rows, while `store` writes the one before.
+
+    `store` is told the file's origin. A file that is imported again with other options replaces itself.
+    """
     files = {file.digest: file for file in map(InputFile.at, paths)}.values()
     rows: Counter[InputFile] = Counter()
-    options, stored = given or ReadOptions(), 0
+    new, replaced, stored = {}, [], 0
     with stream.database.write(lock=inputs.lock(stream.name)) as connection:
-        new = []
         for file in files:
-            if not (earlier := file.earlier_options(connection, stream, kind)):
-                new.append(file)
-            elif given and given != earlier:
-                cause = "was imported with other options, and its rows would now count twice: use a new --stream"
-                raise FileError(file.path, cause)
-        batches = ((file, count, batch) for file in new for count, batch in prepare(file.path, options))
-        for file, count, batch in prefetch(batches):
-            rows[file] += count
-            stored += store(connection, file.path, batch)
-        for file in new:
+            entry = ledger.entry_of(connection, stream.name, kind, file.digest)
+            earlier = options_of(entry) if entry else None
+            if entry and given not in (None, earlier):
+                replaced.append(entry)
+            elif file.earlier_options(connection, stream, kind):
+                continue
+            new[file] = given or earlier or ReadOptions()
+        with withdrawing.refitting(connection, stream.name) if replaced else nullcontext():
+            for entry in replaced:
+                withdrawing.withdraw_import(connection, entry)
+            batches = ((file, count, batch) for file in new for count, batch in prepare(file.path, new[file]))
+            for file, count, batch in prefetch(batches):
+                rows[file] += count
+                stored += store(connection, file.path, ledger.origin(stream.name, kind, file.digest), batch)
+        for file, options in new.items():
             file.check_unchanged()
             file.enter(connection, stream, kind, options, rows[file])
-    return Imported(len(new), len(paths) - len(new), rows.total(), stored)
+    return Imported(len(new), len(paths) - len(new), rows.total(), stored, len(replaced))
 
 
 def _shaped_as(schema: pa.Schema, rows: pa.Table, **changed: pa.Array) -> pa.Table:

@@ -11,11 +11,16 @@ from eventdetect.files import opening
 from eventdetect.files.batch import FileError
 from eventdetect.settings.files import ReadOptions
 from eventdetect.store import ledger
+from eventdetect.store.ledger import State
 from eventdetect.workspace import Stream
 
 
 def describe(options: ReadOptions) -> str:
     return msgspec.json.encode(options, order="sorted").decode()
+
+
+def options_of(entry: ledger.Entry) -> ReadOptions:
+    return msgspec.json.decode(entry.options, type=ReadOptions)
 
 
 @dataclass(frozen=True)
@@ -31,16 +36,16 @@ class InputFile:
         return cls(Path(path), opening.signature(Path(path)), opening.digest(Path(path)))
 
     def earlier_options(self, connection: sa.Connection, stream: Stream, kind: str) -> ReadOptions | None:
-        """How it was read, if it has been imported."""
-        options = ledger.options_of(connection, stream.name, kind, self.digest)
-        return msgspec.json.decode(options, type=ReadOptions) if options else None
+        """How it was read, if it has been imported and none of it has been forgotten."""
+        entry = ledger.entry_of(connection, stream.name, kind, self.digest)
+        return options_of(entry) if entry and entry.state in (State.WHOLE, State.EXPIRED) else None
 
     def check_unchanged(self) -> None:
         if opening.signature(self.path) != self.signature:
             raise FileError(self.path, "the file is still being written: import it when it is complete")
 
     def enter(
-        self, connection: sa.Connection, stream: Stream, kind: str, options: ReadOptions, rows: int, set_aside: int = 0
+        self, connection: sa.Connection, stream: Stream, kind: str, options: ReadOptions, rows: int, set_aside: int = 0, part_of: str | None = None,
     ) -> None:
         """Record it in the ledger."""
         ledger.enter(
@@ -54,4 +59,5 @@ class InputFile:
             imported_at=datetime.now(UTC),
             rows_read=rows,
             rows_set_aside=set_aside,
+            part_of=part_of,
         )

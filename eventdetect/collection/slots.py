@@ -1,6 +1,6 @@
 """Which slots a stream is to detect, and how their collection went."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -8,6 +8,7 @@ import sqlalchemy as sa
 
 from eventdetect.slots import SLOT, between, day_of
 from eventdetect.store.tables.collection import polls
+from eventdetect.store.tables.columns import among
 from eventdetect.store.tables.inputs import queries, slots
 from eventdetect.store.tables.records import facts
 from eventdetect.store.upsert import insert, upsert
@@ -73,6 +74,21 @@ def mark_open(connection: sa.Connection, stream: str, first: datetime, last: dat
     if rows := _rows(stream, first, last, timezone, {"status": OPEN}):
         connection.execute(insert(connection, slots).on_conflict_do_nothing(), rows)
     _set_timezone(connection, stream, timezone)
+
+
+def vacate(connection: sa.Connection, stream: str, emptied: Collection[datetime]) -> None:
+    """These slots have lost their queries: at either end the range shrinks, and within it they are missing."""
+    ends = [end for left in (with_queries(connection, stream), polled(connection, stream)) for end in left or ()]
+    remove = slots.delete().where(slots.c.stream == stream)
+    if not ends:
+        connection.execute(remove)
+        return
+    if min(emptied) < min(ends):
+        connection.execute(remove.where(slots.c.slot < min(ends)))
+    if max(emptied) > max(ends):
+        connection.execute(remove.where(slots.c.slot > max(ends)))
+    settled = slots.update().where(slots.c.stream == stream, slots.c.status.in_(["complete", "partial"]))
+    connection.execute(settled.where(among(slots.c.slot, emptied)).values(status="missing", reason=NOT_COLLECTED))
 
 
 def _rows(stream: str, first: datetime, last: datetime, timezone: str, state: dict[str, str]) -> list[dict[str, Any]]:

@@ -1,14 +1,12 @@
 """Writing many rows at once."""
 
 import io
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import pyarrow as pa
 import pyarrow.csv
 import sqlalchemy as sa
-
-from eventdetect.store.upsert import insert
 
 BATCH_ROWS = 50_000
 
@@ -23,19 +21,15 @@ def load(connection: sa.Connection, table: sa.Table, rows: pa.Table) -> None:
             append(connection, target, batch)
 
 
-def merge(
-    connection: sa.Connection, table: sa.Table, rows: pa.Table, on_conflict: Callable[[Any], Any], returning: str
-) -> list[Any]:
-    """Insert rows with distinct keys, settle conflicts as told, and return one column of the rows that changed."""
+@contextmanager
+def staged(connection: sa.Connection, table: sa.Table, rows: pa.Table) -> Iterator[sa.Table]:
+    """A temporary table that holds rows meant for `table`. If the block fails, the rollback drops it."""
     columns = (sa.Column(name, table.c[name].type) for name in rows.column_names)
-    staged = sa.Table(f"staged_{table.name}", sa.MetaData(), *columns, prefixes=["TEMPORARY"])
-    staged.create(connection)
-    load(connection, staged, rows)
-    # Without a WHERE, SQLite reads ON CONFLICT as the start of a join.
-    statement = insert(connection, table).from_select(rows.column_names, sa.select(staged).where(sa.true()))
-    changed = list(connection.scalars(on_conflict(statement).returning(table.c[returning])))
-    staged.drop(connection)
-    return changed
+    temporary = sa.Table(f"staged_{table.name}", sa.MetaData(), *columns, prefixes=["TEMPORARY"])
+    temporary.create(connection)
+    load(connection, temporary, rows)
+    yield temporary
+    temporary.drop(connection)
 
 
 def _copy_into_postgres(connection: sa.Connection, target: str, batch: pa.RecordBatch) -> None:

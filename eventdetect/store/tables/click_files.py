@@ -1,14 +1,14 @@
-"""The ledger of imported files."""
+"""The ledger of imported files, and the users whom no import may bring back."""
 
 import sqlalchemy as sa
 
-from eventdetect.store.tables.columns import Moment, key, metadata, required
+from eventdetect.store.tables.columns import Moment, key, metadata, optional, required
 
 imported_files = sa.Table(
     "imported_files",
     metadata,
     key("stream"),
-    key("kind"),  # queries, documents or clicks
+    key("kind"),  # What followed `eventdetect import`.
     key("digest"),  # Of the file's bytes.
     required("options"),  # How it was read.
     required("name"),
@@ -16,6 +16,9 @@ imported_files = sa.Table(
     required("imported_at", Moment),
     required("rows_read", sa.BigInteger),
     required("rows_set_aside", sa.BigInteger),
+    sa.Column("state", sa.Text, nullable=False, server_default="whole"),  # See `ledger.State`.
+    sa.Column("traced", sa.Boolean, nullable=False, server_default=sa.true()),  # Its rows have it as their origin.
+    optional("part_of"),  # For one file of a UBI export, the digest under which the whole is entered.
 )
 
 # The cleaned clicks of one imported file in one UTC month.
@@ -27,4 +30,13 @@ click_files = sa.Table(
     key("month", sa.Date),
     required("path"),  # Relative to the home folder.
     required("clicks", sa.BigInteger),
+)
+
+EVERY_STREAM = "*"
+erased_users = sa.Table(
+    "erased_users",
+    metadata,
+    key("stream"),  # Or EVERY_STREAM.
+    key("user_hash"),  # The keyed hash, in decimal: it is unsigned, and too large for a BIGINT.
+    info={"outlives_stream": True},
 )

@@ -1,0 +1,113 @@
+"""Taking stored inputs out again, with the searches and slots that were there only for them. Hold `inputs.lock`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import date, datetime, timedelta
+
+import sqlalchemy as sa
+
+from eventdetect.collection import pools, slots
+from eventdetect.collection.inputs import IMPORTED
+from eventdetect.errors import EventDetectError
+from eventdetect.queries import query_key
+from eventdetect.slots import SLOT, day_of
+from eventdetect.store import ledger
+from eventdetect.store.tables import inputs, metadata
+from eventdetect.store.tables.click_files import click_files, imported_files
+from eventdetect.store.tables.collection import polls, searches
+from eventdetect.store.tables.columns import among
+from eventdetect.store.tables.inputs import COLLECTED, FOUND, documents, hits, queries
+from eventdetect.wording import days
+
+
+def check_withdrawable(connection: sa.Connection, entry: ledger.Entry) -> None:
+    """Where a file cannot be taken out alone, offer the period that holds it."""
+    if not entry.traced and (period := period_of(connection, entry)):
+        cause = "was imported by an earlier version, which did not record which rows came from which file"
+    elif entry.state == ledger.State.EXPIRED:
+        cause = "shaped events that cannot be found again without it, since retention has deleted their data"
+        period = None
+    else:
+        return
+    day = (period[1] + timedelta(days=1)) if period else "DATE"
+    span = f"Its rows lie within {days(*period)}. " if period else ""
+    raise EventDetectError(
+        f"{entry.name} {cause}. {span}You can forget the period, for all files and sources, and then import the other "
+        f"files again: eventdetect forget --before {day} --stream {entry.stream}"
+    )
+
+
+def period_of(connection: sa.Connection, entry: ledger.Entry) -> tuple[date, date] | None:
+    """The UTC days within which an import's queries or documents lie, if any are left."""
+    rows = (pools.DOCUMENTS if entry.kind == "documents" else pools.QUERIES).brought(entry.stream).c
+    ends = sa.select(sa.func.min(rows.slot), sa.func.max(rows.slot))
+    ends = ends.where(rows.origin == (ledger.origin_of(entry) if entry.traced else COLLECTED))
+    first, last = connection.execute(ends.where(rows.source == IMPORTED) if "source" in rows else ends).one()
+    return (day_of(first, "UTC"), day_of(last, "UTC")) if first else None
+
+
+def withdraw_import(connection: sa.Connection, entry: ledger.Entry) -> None:
+    """Delete what only this import brought to the database. Call it within `refitting`."""
+    check_withdrawable(connection, entry)
+    for pool in pools.ALL:
+        pool.withdraw(connection, entry.stream, lambda row: row.origin == ledger.origin_of(entry))
+    for table in metadata.tables.values():
+        if "digest" in table.c and table not in (imported_files, click_files):
+            connection.execute(table.delete().filter_by(stream=entry.stream, digest=entry.digest))
+
+
+def withdraw_until(connection: sa.Connection, stream: str, last: datetime) -> None:
+    """Delete the inputs and the slots up to this one. Call it within `refitting`."""
+    _postpone_documents(connection, stream, last)
+    for pool in pools.ALL:
+        pool.withdraw(connection, stream, lambda row: row.slot <= last)
+    for table in (polls, searches, inputs.slots):
+        connection.execute(table.delete().where(table.c.stream == stream, table.c.slot <= last))
+
+
+def _postpone_documents(connection: sa.Connection, stream: str, last: datetime) -> None:
+    """A document that its origin brought again after this slot now counts from then."""
+    found = pools.HITS.brought(stream).c
+    early = sa.select(documents.c.id).where(documents.c.stream == stream, documents.c.slot <= last)
+    again = sa.select(found.document_id, found.origin, sa.func.min(found.slot))
+    again = again.where(found.slot > last, found.document_id.in_(early)).group_by(found.document_id, found.origin)
+    moves = [{"which": id, "whose": by, "to": slot, "seen": slot - SLOT} for id, by, slot in connection.execute(again)]
+    for table in (documents, inputs.shared_documents) if moves else ():
+        c = table.c
+        published = sa.case((c.dated, c.published_at), else_=sa.bindparam("seen", type_=c.published_at.type))
+        move = table.update().where(c.id == sa.bindparam("which"), c.origin == sa.bindparam("whose"), c.slot <= last)
+        connection.execute(move.values(slot=sa.bindparam("to"), published_at=published), moves)
+
+
+@contextmanager
+def refitting(connection: sa.Connection, stream: str) -> Iterator[None]:
+    """Afterwards, the stream's searches and slots are those of the queries that the block has left."""
+    listed = sa.select(queries.c.slot).where(queries.c.stream == stream).distinct()
+    before = set(connection.scalars(listed))
+    yield
+    after = set(connection.scalars(listed))
+    _drop_unwanted_searches(connection, stream)
+    if emptied := before - after:
+        slots.vacate(connection, stream, emptied)
+
+
+def _drop_unwanted_searches(connection: sa.Connection, stream: str) -> None:
+    """Searches for queries that have gone, and what only they found."""
+    made = connection.execute(sa.select(*searches.c["slot", "source", "query"]).filter_by(stream=stream)).all()
+    if not made:
+        return
+    listed = connection.execute(sa.select(queries.c.slot, queries.c.query).filter_by(stream=stream))
+    wanted = {(slot, query_key(query)) for slot, query in listed}
+    unwanted = {(slot, source, key) for slot, source, key in made if (slot, key) not in wanted}
+    if not unwanted:
+        return
+    answered = connection.execute(sa.select(*hits.c["slot", "source", "query"]).filter_by(stream=stream).distinct())
+    answers = {(slot, source, query) for slot, source, query in answered if (slot, source, query_key(query)) in unwanted}
+    for table, going in ((searches, unwanted), (hits, answers)):
+        if rows := [{"slot": slot, "source": source, "query": query} for slot, source, query in going]:
+            which = {name: sa.bindparam(name) for name in rows[0]}
+            connection.execute(table.delete().filter_by(stream=stream, **which), rows)
+    found = pools.DOCUMENTS.brought(stream).c
+    still_hit = sa.select(hits.c.document_id).filter_by(stream=stream)
+    unasked = connection.scalars(sa.except_(sa.select(found.id).where(found.origin == FOUND), still_hit)).all()
+    pools.DOCUMENTS.withdraw(connection, stream, lambda row: (row.origin == FOUND) & among(row.id, unasked))
