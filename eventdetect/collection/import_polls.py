@@ -35,7 +35,7 @@ def import_polls(
             yield len(polls), polls
 
     def store(connection: sa.Connection, path: Path, origin: int, polls: Polls) -> int:
-        return recording.store_found(connection, stream.name, inputs.IMPORTED, polls, origin)
+        return recording.store_found(connection, stream.name, inputs.IMPORTED, polls)
 
     return importing.import_files(stream, "polls", paths, options, prepare, store)
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -13,7 +13,7 @@ import sqlalchemy as sa
 
 from eventdetect.collection import inputs, pools, withdrawing
 from eventdetect.collection.input_file import InputFile, options_of
-from eventdetect.files import layouts, limits, read, trending
+from eventdetect.files import documents, limits, popular
 from eventdetect.files.batch import FileError
 from eventdetect.files.prefetch import prefetch
 from eventdetect.progress import Progress, silent
@@ -31,16 +31,16 @@ class Imported:
     rows: int
     stored: int  # New, or better than what was stored.
     replaced: int = 0  # Files that had been read with other options.
+    notes: tuple[str, ...] = field(default=(), compare=False)  # How they were read.
 
 
 def import_queries(
     stream: Stream, paths: Sequence[Path], options: ReadOptions | None = None, progress: Progress = silent
 ) -> Imported:
+    notes: list[str] = []
+
     def prepare(path: Path, options: ReadOptions) -> Iterator[tuple[int, pa.Table]]:
-        if trending.is_export(path, options):
-            tables = trending.sightings(path, options)
-        else:
-            tables = read(path, layouts.QUERIES, options, progress)
+        tables = popular.read(path, options, progress, notes)
         return ((rows.num_rows, _shaped_as(inputs.QUERIES, rows)) for rows in tables)
 
     def store(connection: sa.Connection, path: Path, origin: int, rows: pa.Table) -> int:
@@ -54,24 +54,26 @@ def import_queries(
             )
         return stored
 
-    return import_files(stream, "queries", paths, options, prepare, store)
+    return replace(import_files(stream, "queries", paths, options, prepare, store), notes=tuple(notes))
 
 
 def import_documents(
     stream: Stream, paths: Sequence[Path], options: ReadOptions | None = None, progress: Progress = silent
 ) -> Imported:
+    notes: list[str] = []
+
     def prepare(path: Path, options: ReadOptions) -> Iterator[tuple[int, pa.Table]]:
-        for rows in read(path, layouts.DOCUMENTS, options, progress):
+        for rows in documents.read(path, options, progress, notes):
             snippets = pc.utf8_slice_codeunits(rows["snippet"], 0, limits.SNIPPET_CHARACTERS)
             # Posts, and some items of feeds, have no title.
             titles = pc.coalesce(rows["title"], pc.utf8_slice_codeunits(snippets, 0, 120), "")
-            documents = _shaped_as(inputs.DOCUMENTS, rows, title=titles, snippet=snippets)
-            yield rows.num_rows, inputs.best_versions(stream.name, documents)
+            shaped = _shaped_as(inputs.DOCUMENTS, rows, title=titles, snippet=snippets)
+            yield rows.num_rows, inputs.best_versions(stream.name, shaped)
 
     def store(connection: sa.Connection, path: Path, origin: int, versions: pa.Table) -> int:
         return pools.DOCUMENTS.add(connection, stream.name, origin, versions)
 
-    return import_files(stream, "documents", paths, options, prepare, store)
+    return replace(import_files(stream, "documents", paths, options, prepare, store), notes=tuple(notes))
 
 
 def import_files(

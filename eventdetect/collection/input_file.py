@@ -45,7 +45,14 @@ class InputFile:
             raise FileError(self.path, "the file is still being written: import it when it is complete")
 
     def enter(
-        self, connection: sa.Connection, stream: Stream, kind: str, options: ReadOptions, rows: int, set_aside: int = 0, part_of: str | None = None,
+        self,
+        connection: sa.Connection,
+        stream: Stream,
+        kind: str,
+        options: ReadOptions,
+        rows: int,
+        set_aside: int = 0,
+        part_of: str | None = None,
     ) -> None:
         """Record it in the ledger."""
         ledger.enter(

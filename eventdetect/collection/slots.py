@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from eventdetect.slots import SLOT, between, day_of
+from eventdetect.store import versions
 from eventdetect.store.tables.collection import polls
 from eventdetect.store.tables.columns import among
 from eventdetect.store.tables.inputs import queries, slots
@@ -104,6 +105,7 @@ def _set_timezone(connection: sa.Connection, stream: str, timezone: str) -> None
     upsert(connection, facts, [{"name": fact, "value": timezone}])
     if before and (known := extent(connection, slots, stream)):
         update(connection, stream, {slot: {"day": day_of(slot, timezone)} for slot in between(*known)})
+        versions.touch_all(connection, stream)
 
 
 def read(connection: sa.Connection, stream: str, first: datetime, last: datetime) -> Sequence[sa.Row[Any]]:

@@ -102,7 +102,9 @@ def _drop_unwanted_searches(connection: sa.Connection, stream: str) -> None:
     if not unwanted:
         return
     answered = connection.execute(sa.select(*hits.c["slot", "source", "query"]).filter_by(stream=stream).distinct())
-    answers = {(slot, source, query) for slot, source, query in answered if (slot, source, query_key(query)) in unwanted}
+    answers = {
+        (slot, source, query) for slot, source, query in answered if (slot, source, query_key(query)) in unwanted
+    }
     for table, going in ((searches, unwanted), (hits, answers)):
         if rows := [{"slot": slot, "source": source, "query": query} for slot, source, query in going]:
             which = {name: sa.bindparam(name) for name in rows[0]}

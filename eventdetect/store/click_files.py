@@ -10,17 +10,24 @@ from eventdetect.store.tables.click_files import click_files
 from eventdetect.store.upsert import upsert
 
 
-def by_month(connection: sa.Connection, stream: str) -> dict[date, list[str]]:
+def by_month(connection: sa.Connection, stream: str, retired_too: bool = False) -> dict[date, list[str]]:
     """For each month in order, the sorted paths of its cleaned clicks, relative to the home folder."""
     months = defaultdict(list)
-    found = connection.execute(sa.select(click_files.c.month, click_files.c.path).where(click_files.c.stream == stream))
+    files = sa.select(click_files.c.month, click_files.c.path).filter_by(stream=stream)
+    found = connection.execute(files if retired_too else files.filter_by(retired=False))
     for month, path in sorted(map(tuple, found)):
         months[month].append(path)
     return dict(months)
 
 
+def retired_months(connection: sa.Connection, stream: str) -> set[date]:
+    """The months whose clicks retention has deleted."""
+    return set(connection.scalars(sa.select(click_files.c.month).filter_by(stream=stream, retired=True)))
+
+
 def paths_of(connection: sa.Connection, stream: str, digest: str) -> set[str]:
-    return set(connection.scalars(sa.select(click_files.c.path).filter_by(stream=stream, digest=digest)))
+    kept = sa.select(click_files.c.path).filter_by(stream=stream, digest=digest, retired=False)
+    return set(connection.scalars(kept))
 
 
 def replace_months(connection: sa.Connection, stream: str, digest: str, months: list[dict[str, Any]]) -> None:

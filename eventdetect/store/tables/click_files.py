@@ -30,6 +30,8 @@ click_files = sa.Table(
     key("month", sa.Date),
     required("path"),  # Relative to the home folder.
     required("clicks", sa.BigInteger),
+    # Retention has deleted the file. Its month keeps the events that it had.
+    sa.Column("retired", sa.Boolean, nullable=False, server_default=sa.false()),
 )
 
 EVERY_STREAM = "*"

@@ -71,7 +71,14 @@ documents = sa.Table(
 
 # What a source returned for a query. An engine may match text that it does not return.
 hits = sa.Table(
-    "hits", metadata, key("stream"), key("slot", Moment), key("query"), key("source"), key("document_id", sa.BigInteger), _origin(),
+    "hits",
+    metadata,
+    key("stream"),
+    key("slot", Moment),
+    key("query"),
+    key("source"),
+    key("document_id", sa.BigInteger),
+    _origin(),
 )
 
 shared_queries = _twin(queries, "stream", "slot", "source", "query")

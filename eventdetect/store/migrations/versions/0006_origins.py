@@ -10,8 +10,8 @@ from alembic import op
 from eventdetect.store import ledger
 from eventdetect.store.tables.columns import Moment, key, optional, required
 
-revision = "0004"
-down_revision = "0003"
+revision = "0006"
+down_revision = "0005"
 
 KINDS_THAT_FILL = {"queries": ("queries", "polls"), "documents": ("documents", "polls")}
 
@@ -23,6 +23,7 @@ def upgrade() -> None:
     op.add_column("imported_files", sa.Column("state", sa.Text, nullable=False, server_default="whole"))
     op.add_column("imported_files", sa.Column("traced", sa.Boolean, nullable=False, server_default=sa.true()))
     op.add_column("imported_files", optional("part_of"))
+    op.add_column("click_files", sa.Column("retired", sa.Boolean, nullable=False, server_default=sa.false()))
     op.create_table("erased_users", key("stream"), key("user_hash"))
     op.create_table(
         "shared_queries",
