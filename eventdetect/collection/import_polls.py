@@ -8,12 +8,13 @@ from zoneinfo import ZoneInfo
 import msgspec
 import sqlalchemy as sa
 
-from eventdetect.collection import importing, inputs, recording
+from eventdetect.collection import importing, recording
 from eventdetect.files import layouts, opening
 from eventdetect.files.batch import FileError
 from eventdetect.progress import Progress, silent
 from eventdetect.settings.files import ReadOptions
 from eventdetect.sources import Found, SourceError, cleaning, google_trends
+from eventdetect.store.tables.inputs import IMPORTED
 from eventdetect.workspace import Stream
 
 Polls = list[tuple[datetime, Found]]
@@ -35,7 +36,7 @@ def import_polls(
             yield len(polls), polls
 
     def store(connection: sa.Connection, path: Path, origin: int, polls: Polls) -> int:
-        return recording.store_found(connection, stream.name, inputs.IMPORTED, polls)
+        return recording.store_found(connection, stream.name, IMPORTED, polls)
 
     return importing.import_files(stream, "polls", paths, options, prepare, store)
 

@@ -11,14 +11,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import sqlalchemy as sa
 
-from eventdetect.collection import inputs, pools, withdrawing
+from eventdetect.collection import inputs, slots
 from eventdetect.collection.input_file import InputFile, options_of
 from eventdetect.files import documents, limits, popular
 from eventdetect.files.batch import FileError
 from eventdetect.files.prefetch import prefetch
 from eventdetect.progress import Progress, silent
 from eventdetect.settings.files import ReadOptions
-from eventdetect.store import ledger
+from eventdetect.store import ledger, pools, withdrawing
+from eventdetect.store.tables.inputs import IMPORTED
 from eventdetect.workspace import Stream
 
 Rows = TypeVar("Rows")
@@ -44,7 +45,7 @@ def import_queries(
         return ((rows.num_rows, _shaped_as(inputs.QUERIES, rows)) for rows in tables)
 
     def store(connection: sa.Connection, path: Path, origin: int, rows: pa.Table) -> int:
-        stored = inputs.add_queries(connection, stream.name, inputs.IMPORTED, rows, origin)
+        stored = inputs.add_queries(connection, stream.name, IMPORTED, rows, origin)
         first, last = pc.min_max(rows["observed_at"]).as_py().values()
         if slot := inputs.crowded_slot(connection, stream.name, first, last, limits.QUERIES_IN_A_SLOT):
             raise FileError(
@@ -100,7 +101,7 @@ def import_files(
             elif file.earlier_options(connection, stream, kind):
                 continue
             new[file] = given or earlier or ReadOptions()
-        with withdrawing.refitting(connection, stream.name) if replaced else nullcontext():
+        with slots.refitting(connection, stream.name) if replaced else nullcontext():
             for entry in replaced:
                 withdrawing.withdraw_import(connection, entry)
             batches = ((file, count, batch) for file in new for count, batch in prepare(file.path, new[file]))

@@ -10,16 +10,15 @@ import sqlalchemy as sa
 from xxhash import xxh3_64_intdigest, xxh32_intdigest
 
 from eventdetect import urls
-from eventdetect.collection import pools
+from eventdetect.store import pools
 from eventdetect.slots import SLOT
-from eventdetect.store.tables.inputs import COLLECTED, FOUND, queries
+from eventdetect.store.tables.inputs import COLLECTED, FOUND, IMPORTED, queries
 
 TIME = pa.timestamp("s", "UTC")
 QUERIES = pa.schema({"observed_at": TIME, "query": pa.string(), "rank": pa.int32(), "volume": pa.int64()})
 DOCUMENTS = pa.schema(
     {"url": pa.string(), "title": pa.string(), "snippet": pa.string(), "published_at": TIME, "outlet": pa.string()}
 )
-IMPORTED = "import"  # The source of queries that came from files.
 
 Slots: TypeAlias = datetime | pa.ChunkedArray  # One slot for all rows, or one for each.
 

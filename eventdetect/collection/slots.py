@@ -1,13 +1,14 @@
 """Which slots a stream is to detect, and how their collection went."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from datetime import datetime
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
 from eventdetect.slots import SLOT, between, day_of
-from eventdetect.store import versions
+from eventdetect.store import versions, withdrawing
 from eventdetect.store.tables.collection import polls
 from eventdetect.store.tables.columns import among
 from eventdetect.store.tables.inputs import queries, slots
@@ -77,7 +78,19 @@ def mark_open(connection: sa.Connection, stream: str, first: datetime, last: dat
     _set_timezone(connection, stream, timezone)
 
 
-def vacate(connection: sa.Connection, stream: str, emptied: Collection[datetime]) -> None:
+@contextmanager
+def refitting(connection: sa.Connection, stream: str) -> Iterator[None]:
+    """Afterwards, the stream's searches and slots are those of the queries that the block has left."""
+    listed = sa.select(queries.c.slot).where(queries.c.stream == stream).distinct()
+    before = set(connection.scalars(listed))
+    yield
+    after = set(connection.scalars(listed))
+    withdrawing.drop_unwanted_searches(connection, stream)
+    if emptied := before - after:
+        _vacate(connection, stream, emptied)
+
+
+def _vacate(connection: sa.Connection, stream: str, emptied: Collection[datetime]) -> None:
     """These slots have lost their queries: at either end the range shrinks, and within it they are missing."""
     ends = [end for left in (with_queries(connection, stream), polled(connection, stream)) for end in left or ()]
     remove = slots.delete().where(slots.c.stream == stream)

@@ -4,6 +4,8 @@ import sqlalchemy as sa
 
 from eventdetect.store.tables.columns import Moment, key, metadata, optional, required
 
+IMPORTED = "import"  # The source of queries that came from files.
+
 # A row's `origin` is the id of the import that brought it, or one of these.
 COLLECTED = 0  # By a source. Also rows that were imported before origins were recorded.
 FOUND = -1  # By a source, for a query.

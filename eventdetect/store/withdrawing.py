@@ -1,4 +1,4 @@
-"""Taking stored inputs out again, with the searches and slots that were there only for them. Hold `inputs.lock`."""
+"""Taking stored inputs out again, with the searches that were there only for them. Hold `inputs.lock`."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -6,17 +6,15 @@ from datetime import date, datetime, timedelta
 
 import sqlalchemy as sa
 
-from eventdetect.collection import pools, slots
-from eventdetect.collection.inputs import IMPORTED
 from eventdetect.errors import EventDetectError
 from eventdetect.queries import query_key
 from eventdetect.slots import SLOT, day_of
-from eventdetect.store import ledger
+from eventdetect.store import ledger, pools
 from eventdetect.store.tables import inputs, metadata
 from eventdetect.store.tables.click_files import click_files, imported_files
 from eventdetect.store.tables.collection import polls, searches
 from eventdetect.store.tables.columns import among
-from eventdetect.store.tables.inputs import COLLECTED, FOUND, documents, hits, queries
+from eventdetect.store.tables.inputs import COLLECTED, FOUND, IMPORTED, documents, hits, queries
 from eventdetect.wording import days
 
 
@@ -47,17 +45,18 @@ def period_of(connection: sa.Connection, entry: ledger.Entry) -> tuple[date, dat
 
 
 def withdraw_import(connection: sa.Connection, entry: ledger.Entry) -> None:
-    """Delete what only this import brought to the database. Call it within `refitting`."""
+    """Delete what only this import brought to the database. Call it within `slots.refitting`."""
     check_withdrawable(connection, entry)
     for pool in pools.ALL:
         pool.withdraw(connection, entry.stream, lambda row: row.origin == ledger.origin_of(entry))
-    for table in metadata.tables.values():
-        if "digest" in table.c and table not in (imported_files, click_files):
-            connection.execute(table.delete().filter_by(stream=entry.stream, digest=entry.digest))
+    unpooled = set(metadata.tables.values()) - {table for pool in pools.ALL for table in (pool.table, pool.twin)}
+    for table in unpooled:
+        if "origin" in table.c:
+            connection.execute(table.delete().filter_by(stream=entry.stream, origin=ledger.origin_of(entry)))
 
 
 def withdraw_until(connection: sa.Connection, stream: str, last: datetime) -> None:
-    """Delete the inputs and the slots up to this one. Call it within `refitting`."""
+    """Delete the inputs and the slots up to this one. Call it within `slots.refitting`."""
     _postpone_documents(connection, stream, last)
     for pool in pools.ALL:
         pool.withdraw(connection, stream, lambda row: row.slot <= last)
@@ -79,19 +78,7 @@ def _postpone_documents(connection: sa.Connection, stream: str, last: datetime) 
         connection.execute(move.values(slot=sa.bindparam("to"), published_at=published), moves)
 
 
-@contextmanager
-def refitting(connection: sa.Connection, stream: str) -> Iterator[None]:
-    """Afterwards, the stream's searches and slots are those of the queries that the block has left."""
-    listed = sa.select(queries.c.slot).where(queries.c.stream == stream).distinct()
-    before = set(connection.scalars(listed))
-    yield
-    after = set(connection.scalars(listed))
-    _drop_unwanted_searches(connection, stream)
-    if emptied := before - after:
-        slots.vacate(connection, stream, emptied)
-
-
-def _drop_unwanted_searches(connection: sa.Connection, stream: str) -> None:
+def drop_unwanted_searches(connection: sa.Connection, stream: str) -> None:
     """Searches for queries that have gone, and what only they found."""
     made = connection.execute(sa.select(*searches.c["slot", "source", "query"]).filter_by(stream=stream)).all()
     if not made:
