@@ -10,8 +10,8 @@ import sqlalchemy as sa
 from xxhash import xxh3_64_intdigest, xxh32_intdigest
 
 from eventdetect import urls
-from eventdetect.store import pools
 from eventdetect.slots import SLOT
+from eventdetect.store import pools
 from eventdetect.store.tables.inputs import COLLECTED, FOUND, IMPORTED, queries
 
 TIME = pa.timestamp("s", "UTC")

@@ -1,7 +1,5 @@
 """Taking stored inputs out again, with the searches that were there only for them. Hold `inputs.lock`."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import date, datetime, timedelta
 
 import sqlalchemy as sa
@@ -11,7 +9,6 @@ from eventdetect.queries import query_key
 from eventdetect.slots import SLOT, day_of
 from eventdetect.store import ledger, pools
 from eventdetect.store.tables import inputs, metadata
-from eventdetect.store.tables.click_files import click_files, imported_files
 from eventdetect.store.tables.collection import polls, searches
 from eventdetect.store.tables.columns import among
 from eventdetect.store.tables.inputs import COLLECTED, FOUND, IMPORTED, documents, hits, queries
