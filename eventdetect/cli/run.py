@@ -1,6 +1,6 @@
 """`eventdetect run` and `eventdetect backfill`."""
 
-from datetime import UTC, datetime
+from datetime import date, datetime
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -14,6 +14,9 @@ if TYPE_CHECKING:
     from eventdetect.collection.collect import Collected
     from eventdetect.news.detect import Detection
     from eventdetect.operations.backfill_plan import Plan
+    from eventdetect.workspace import Stream
+
+SHOWN_EVENTS = 10
 
 app = typer.Typer()
 
@@ -24,8 +27,9 @@ def run(stream: StreamName = "default") -> None:
     from eventdetect.operations import run as job
     from eventdetect.slots import SLOT
 
+    opened = open_stream(stream)
     with progress_bar() as progress:
-        done = job.run(open_stream(stream), progress=progress)
+        done = job.run(opened, progress=progress)
     ends = datetime.fromisoformat(done.open_slot)
     _say_collected("Polled", done.polled)
     _say_collected("Fetched history", done.pulled)
@@ -36,21 +40,29 @@ def run(stream: StreamName = "default") -> None:
         say("An earlier run is still collecting, and will detect when it is done.")
     if done.detection and (done.detection.slots or done.detection.rebuilt):
         _say_detected(done.detection)
+    if done.provisional.sightings:
+        found = f"{count(done.provisional.sightings, 'sighting')}, {count(done.provisional.new_events, 'new event')}"
+        see = f"eventdetect events{'' if stream == 'default' else f' --stream {stream}'}"
+        say(f"So far in the slot that ends at {ends:%H:%M} UTC: {found}. See `{see}`.")
+    if done.alerts:
+        say(f"Sent {count(done.alerts, 'alert')}.")
     if done.failed:
         raise EventDetectError("no source of queries is answering: see `eventdetect status`")
     if done.unsent:
         raise EventDetectError(done.unsent)
-    wait = duration((ends - datetime.now(UTC)).total_seconds())
-    say(f"The {'next' if done.detection or done.busy else 'first'} events come after {ends:%H:%M} UTC, in {wait}.")
     if not done.detection and not done.busy:
-        say("Until then, and from then on, run this every ten minutes: trends are listed only briefly.")
+        _say_first_events(opened)
+        say("Run this every ten minutes: trends are listed only briefly.")
 
 
 @app.command()
 def backfill(
     first_day: FirstDay = None,
     last_day: LastDay = None,
-    preset: Annotated[str | None, typer.Option(metavar="NAME", help="default, paper-news or paper-blogs.")] = None,
+    preset: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="default, paper-news or paper-blogs. On a stream with events, only a trial."),
+    ] = None,
     redo: Annotated[bool, typer.Option("--redo", help="Detect again, even if nothing has changed.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would be fetched.")] = False,
     stream: StreamName = "default",
@@ -59,12 +71,16 @@ def backfill(
 
     Days are in UTC. Without them, it covers all the stream's queries. If it is stopped, run it again to resume.
     """
+    from eventdetect.news.trial import would_replace
     from eventdetect.operations import backfill as job
     from eventdetect.operations.backfill_plan import plan
 
     opened = open_stream(stream, news={"preset": preset} if preset else {})
     if dry_run:
         _say_plan(plan(opened, first_day, last_day, redo))
+        return
+    if preset and opened.settings.news != open_stream(stream).settings.news and would_replace(opened):
+        _say_trial(opened, first_day, last_day)
         return
     with progress_bar() as progress:
         done = job.backfill(opened, first_day, last_day, redo, progress=progress)
@@ -75,22 +91,45 @@ def backfill(
 
 
 def _say_collected(what: str, done: "Collected | None") -> None:
+    from eventdetect.operations import summaries
+
     if done and (done.answered or done.missed):
-        found = [count(n, noun) for n, noun in ((done.queries, "query"), (done.documents, "document")) if n]
-        answered = f"{done.answered:,} of {count(done.answered + done.missed, 'request')} answered"
-        say(f"{what}: {', '.join([answered, *found])}.")
+        say(summaries.collected(what, done))
         for error in done.errors:
             say(f"  {error}")
 
 
 def _say_detected(done: "Detection") -> None:
-    if done.rebuilt:
-        say(f"Rebuilt history {done.rebuilt}.")
-    if done.slots:
-        found = f"{count(done.sightings, 'sighting')}, {count(done.new_events, 'new event')}"
-        say(f"Detected {count(done.slots, 'slot')}: {found}.{' See `eventdetect events`.' if done.new_events else ''}")
-    else:
-        say("There was no new slot to detect.")
+    from eventdetect.operations import summaries
+
+    *others, last = summaries.detected(done)
+    for sentence in (*others, f"{last} See `eventdetect events`." if done.new_events else last):
+        say(sentence)
+
+
+def _say_first_events(stream: "Stream") -> None:
+    from eventdetect.cli import showing
+    from eventdetect.reading import listing
+    from eventdetect.reading.reports import Scope
+
+    with stream.database.read() as connection:
+        if events := listing.find(connection, Scope(stream.name), kind="news", limit=SHOWN_EVENTS).events:
+            showing.events(events)
+
+
+def _say_trial(stream: "Stream", first_day: date | None, last_day: date | None) -> None:
+    from eventdetect.news.trial import trial
+
+    with progress_bar() as progress:
+        events = trial(stream, first_day, last_day, progress)
+    preset = stream.settings.news.preset
+    say(f"With the preset {preset}, the stored input gives {count(len(events), 'event')}.")
+    if events:
+        table(["began (UTC)", "sightings", "strength", "label"], events[:SHOWN_EVENTS])
+    if len(events) > SHOWN_EVENTS:
+        say(f"... and {len(events) - SHOWN_EVENTS:,} weaker.")
+    keep = f'set preset = "{preset}" under [streams.{stream.name}.news] in the settings'
+    say(f"This was a trial: nothing was stored. To keep it, {keep}.")
 
 
 def _say_plan(plan: "Plan") -> None:

@@ -1,7 +1,7 @@
 """Everything that the DAGs do for a stream, in one call that cron can make every ten minutes."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from filelock import FileLock, Timeout
@@ -28,7 +28,9 @@ class Run:
     pulled: Collected | None = None  # None until the stream's first slot has ended.
     searched: Collected | None = None
     detection: detect.Detection | None = None
-    unsent: str | None = None  # Why the webhook was not told.
+    provisional: detect.Detection = field(default_factory=detect.Detection)  # Of the open slot.
+    alerts: int = 0
+    unsent: str | None = None  # Why a webhook was not told.
 
 
 def run(
@@ -41,14 +43,15 @@ def run(
     clock = clock_from(now)
     polled = collect.poll(stream, now=clock(), credentials=credentials)
     slot = last_ended(clock())
-    open_slot = (slot + SLOT).isoformat()
-    if not _has_begun(stream, slot):
-        return Run(open_slot, polled, _is_failing(stream))
-    lock = FileLock(stream.home / "locks" / f"run-{stream.name}")
+    has_begun = _has_begun(stream, slot)
+    # The open slot comes first, since searching for the slot that ended may take minutes.
+    done = _tell(stream, Run((slot + SLOT).isoformat(), polled), clock())
+    if not has_begun:
+        return replace(done, failed=_is_failing(stream))
     try:
-        held = lock.acquire(blocking=False)
+        held = FileLock(stream.home / "locks" / f"run-{stream.name}").acquire(blocking=False)
     except Timeout:
-        return Run(open_slot, polled, _is_failing(stream), busy=True)
+        return replace(done, failed=_is_failing(stream), busy=True)
     with held:
         _take_in_imports(stream, slot)
         pulled = Collected()
@@ -56,12 +59,19 @@ def run(
             pulled = collect.pull_queries(stream, slot, now=clock(), credentials=credentials, progress=progress)
         searched = collect.fetch_results(stream, slot, now=clock(), credentials=credentials, progress=progress)
         detection = detect.detect(stream, now=clock(), progress=progress)
-        try:
-            announce.announce(stream, clock())
-            unsent = None
-        except EventDetectError as error:
-            unsent = str(error)
-    return Run(open_slot, polled, _is_failing(stream), False, pulled, searched, detection, unsent)
+        if detection.slots:
+            done = _tell(stream, done, clock())
+    return replace(done, failed=_is_failing(stream), pulled=pulled, searched=searched, detection=detection)
+
+
+def _tell(stream: Stream, done: Run, now: datetime) -> Run:
+    """Detect the open slot and send what alerts are due."""
+    if (provisional := detect.detect_open(stream, now=now)).slots:
+        done = replace(done, provisional=provisional)
+    try:
+        return replace(done, alerts=done.alerts + announce.announce(stream, now).events, unsent=None)
+    except EventDetectError as error:
+        return replace(done, unsent=str(error))
 
 
 def _take_in_imports(stream: Stream, slot: datetime) -> None:

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import date
 from typing import Literal, TextIO
 
 from eventdetect import formats
 from eventdetect.reading import exports
+from eventdetect.reading.reports import Scope
 from eventdetect.workspace import Stream
 
 
@@ -14,13 +16,20 @@ class Exported:
     events: int
 
 
-def export(stream: Stream, kind: exports.Kind, format: Literal["jsonl", "csv"], out: TextIO) -> Exported:
-    """Write from one snapshot of the database. The same events always give the same bytes."""
-    written = 0
+def export(
+    stream: Stream,
+    kind: exports.Kind,
+    format: Literal["jsonl", "csv"],
+    out: TextIO,
+    first_day: date | None = None,
+    last_day: date | None = None,
+) -> Exported:
+    """Write the events that touch these days, each whole, from one snapshot. The same events give the same bytes."""
+    written, scope = 0, Scope(first_day=first_day, last_day=last_day)
 
     def records() -> Iterator[formats.Record]:
         nonlocal written
-        for record in exports.READERS[kind](connection, stream.name):
+        for record in exports.READERS[kind](connection, stream.name, scope):
             written += 1
             yield _flat(record) if format == "csv" else record
 

@@ -2,21 +2,25 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime, time
-from typing import Any, Literal
+from typing import Any
 
 import sqlalchemy as sa
 
 from eventdetect.formats import Record
 from eventdetect.reading import reports
+from eventdetect.reading.reports import Scope
 from eventdetect.slots import SLOT
+from eventdetect.store.event_rows import Kind
 from eventdetect.store.tables.click_events import click_event_pages, click_event_queries, click_events
-from eventdetect.store.tables.inputs import documents
+from eventdetect.store.tables.columns import among
+from eventdetect.store.tables.inputs import documents, slots
 from eventdetect.store.tables.news import event_documents, event_keywords, event_queries, events, profiles
 
 BATCH_EVENTS = 250
 
-Kind = Literal["news", "clicks"]
+__all__ = ["FIELDS", "READERS", "Kind", "clicks", "news"]
 
 _NEWS = (
     "id label headline headline_url status start peak end strength burst_rate keywords queries sightings documents"
@@ -24,16 +28,17 @@ _NEWS = (
 )
 _CLICKS = "id label start peak end length period provisional users expected_users strength reason queries pages"
 _DAY = ("day", "place", "searches", "label", "headline", "headline_url")
+_EVERYTHING = Scope()
 FIELDS = {"news": _NEWS.split(), "clicks": _CLICKS.split()}
 
 
-def news(connection: sa.Connection, stream: str) -> Iterator[Record]:
+def news(connection: sa.Connection, stream: str, scope: Scope = _EVERYTHING) -> Iterator[Record]:
     """Oldest first. The documents that best stand for an event come first, copies included."""
     k, q, p, d = event_keywords.c, event_queries.c, profiles.c, documents.c
-    held, days = event_documents.c, defaultdict(list)
-    for row in reversed(reports.read(connection, "event_days", reports.Scope(stream))):
-        days[row["event_id"]].append({name: row[name] for name in _DAY} | {"day": row["day"].isoformat()})
-    for batch, ids in _batches(connection, events, stream, "first_slot"):
+    held = event_documents.c
+    chosen = _chosen(connection, events, "news_events", replace(scope, stream=stream))
+    days = _days(connection, stream, None if scope == _EVERYTHING else [event.id for event in chosen])
+    for batch, ids in _batches(chosen, "first_slot"):
         keywords = _parts(connection, ids, k.event_id, k.rank, k.keyword)
         queries = _parts(connection, ids, q.event_id, q.rank, q.query, q.sightings)
         sightings = _parts(connection, ids, p.event_id, p.slot, p.query)
@@ -64,10 +69,11 @@ def news(connection: sa.Connection, stream: str) -> Iterator[Record]:
             }
 
 
-def clicks(connection: sa.Connection, stream: str) -> Iterator[Record]:
+def clicks(connection: sa.Connection, stream: str, scope: Scope = _EVERYTHING) -> Iterator[Record]:
     """Oldest first. An event runs from the start of its first UTC day to the last second of its last."""
     q, p = click_event_queries.c, click_event_pages.c
-    for batch, ids in _batches(connection, click_events, stream, "first_day"):
+    chosen = _chosen(connection, click_events, "click_events_by_month", replace(scope, stream=stream))
+    for batch, ids in _batches(chosen, "first_day"):
         queries = _parts(connection, ids, q.event_id, q.rank, q.query, q.users, q.is_phrase)
         pages = _parts(connection, ids, p.event_id, p.rank, p.page, p.users)
         for event in batch:
@@ -95,10 +101,26 @@ def clicks(connection: sa.Connection, stream: str) -> Iterator[Record]:
 READERS = {"news": news, "clicks": clicks}
 
 
-def _batches(
-    connection: sa.Connection, table: sa.Table, stream: str, start: str
-) -> Iterator[tuple[Sequence[Any], list[str]]]:
-    found = connection.execute(table.select().where(table.c.stream == stream))
+def _chosen(connection: sa.Connection, table: sa.Table, view: str, scope: Scope) -> Sequence[Any]:
+    """The events that touch the scope's days, or that have its ids."""
+    ids = sa.select(reports.table(view).c.event_id).where(*reports.within(view, scope))
+    return connection.execute(table.select().where(table.c.id.in_(ids))).all()
+
+
+def _days(connection: sa.Connection, stream: str, ids: list[str] | None) -> dict[str, list[Record]]:
+    """Each event's days. For some events alone, only their own days are ranked."""
+    c = reports.table("event_days").c
+    ranked = sa.select(c.event_id, *(c[name] for name in _DAY)).where(c.stream == stream).order_by(c.day)
+    if ids is not None:
+        seen = (slots.c.stream == profiles.c.stream, slots.c.slot == profiles.c.slot, among(profiles.c.event_id, ids))
+        ranked = ranked.where(among(c.day, connection.scalars(sa.select(slots.c.day).where(*seen).distinct()).all()))
+    days = defaultdict(list)
+    for event_id, day, *others in connection.execute(ranked).all():
+        days[event_id].append(dict(zip(_DAY, (day.isoformat(), *others), strict=True)))
+    return days
+
+
+def _batches(found: Sequence[Any], start: str) -> Iterator[tuple[Sequence[Any], list[str]]]:
     ordered = sorted(found, key=lambda event: (getattr(event, start), event.id))
     for first in range(0, len(ordered), BATCH_EVENTS):
         batch = ordered[first : first + BATCH_EVENTS]

@@ -22,7 +22,8 @@ def test_from_nothing_to_events_through_every_kind_of_trouble(either_database, s
         server.now = moment
         return run(stream, now=moment)
 
-    assert run_at(SLOT - HOUR).detection is None and not rows(stream, "slots")
+    assert run_at(SLOT - HOUR).detection is None
+    assert [slot.status for slot in rows(stream, "slots")] == ["open"] and len(rows(stream, "events")) == 3
     server.next("/trends", reply(429), reply(429))
     server.next("/feed", WEB_PAGE)
     server.next("/gdelt", reply(429), stall)
@@ -72,7 +73,7 @@ def test_the_commands_say_what_they_did(cli, home, server, stream_of):
     (home / "eventdetect.toml").write_text(server.settings("google-trends", "feed", "gdelt"))
     assert "No source has been asked yet" in cli("status").stdout
     first = cli("run").stdout
-    assert "Polled: 2 of 2 requests answered, 4 queries" in first and "The first events come after" in first
+    assert "Polled: 2 of 2 requests answered, 4 queries" in first and "3 new events" in first and "orsk ferry" in first
 
     poll(stream_of("google-trends", "feed"), server, last_ended(datetime.now(UTC)) - MINUTE)
     server.now = None

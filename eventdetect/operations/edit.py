@@ -1,0 +1,87 @@
+"""An editor's corrections: renaming, merging and hiding events, and undoing that."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+
+import sqlalchemy as sa
+
+from eventdetect.errors import EventDetectError
+from eventdetect.formats import plain
+from eventdetect.reading import reports
+from eventdetect.reading.reports import Row
+from eventdetect.store import aliases, corrections, event_rows, versions
+from eventdetect.store.revising import revising
+from eventdetect.store.tables import records
+from eventdetect.workspace import Stream, Workspace
+
+LONGEST_LABEL = 200
+
+
+def rename(workspace: Workspace, event_id: str, label: str) -> Row:
+    """Returns the event as it was, as do the others."""
+    label = " ".join(plain(label).split())
+    if not 0 < len(label) <= LONGEST_LABEL:
+        raise EventDetectError(f"a label has from 1 to {LONGEST_LABEL} characters, not {len(label):,}")
+    return _correct(workspace, _event(workspace, event_id), "rename", label)
+
+
+def merge(workspace: Workspace, event_id: str, into_id: str) -> tuple[Row, Row]:
+    """Fold an event into another, which keeps its id, label and headline."""
+    event, into = _event(workspace, event_id), _event(workspace, into_id)
+    if event == into:
+        raise EventDetectError(f"{event_id} and {into_id} are one event already")
+    if (event["stream"], event["kind"]) != (into["stream"], into["kind"]):
+        where = (f"{one['event_id']} is in the {one['kind']} of stream {one['stream']}" for one in (event, into))
+        raise EventDetectError(f"only events of one stream and kind can be merged: {', and '.join(where)}")
+    return _correct(workspace, event, "merge", into["event_id"]), into
+
+
+def hide(workspace: Workspace, event_id: str) -> Row:
+    return _correct(workspace, _event(workspace, event_id), "hide")
+
+
+def undo(workspace: Workspace, event_id: str | None, stream: str = "default") -> Row:
+    """Take back the last correction of an event or, without one, of the stream. Returns that correction."""
+    event_id = event_id and plain(event_id).strip().lower()
+    with workspace.database.read() as connection:
+        if event_id:
+            today = aliases.resolve(connection, event_id)
+            # An event that is hidden is found by its corrections alone.
+            corrected = sa.select(records.uncorrected.c.stream).filter_by(event_id=today)
+            if not (stream := connection.scalar(corrected) or ""):
+                event = reports.event(connection, event_id)
+                today, stream = event["event_id"], event["stream"]
+        made = [row for row in corrections.made(connection, stream) if not event_id or row["event"] == today]
+    # After a merge, both ids lead to one event. A correction made under the very id that was given comes first.
+    made = [row for row in made if event_id and row["event_id"].startswith(event_id)] or made
+    if not made:
+        raise EventDetectError(f"{f'event {event_id}' if event_id else f'stream {stream}'} has no correction to undo")
+    with _revising(workspace.stream(stream), made[-1]["kind"]) as connection:
+        connection.execute(records.corrections.delete().filter_by(sequence=made[-1]["sequence"]))
+    return made[-1]
+
+
+def _event(workspace: Workspace, event_id: str) -> Row:
+    with workspace.database.read() as connection:
+        return reports.event(connection, event_id)
+
+
+def _correct(workspace: Workspace, event: Row, action: str, value: str | None = None) -> Row:
+    with _revising(workspace.stream(event["stream"]), event["kind"]) as connection:
+        reports.event(connection, event["event_id"])  # It may have been forgotten while we waited for the lock.
+        correction = {name: event[name] for name in ("stream", "kind", "event_id")} | {"action": action, "value": value}
+        (sequence,) = versions.reserve(connection, 1)
+        connection.execute(
+            records.corrections.insert().values(sequence=sequence, made_at=datetime.now(UTC), **correction)
+        )
+    return event
+
+
+@contextmanager
+def _revising(stream: Stream, kind: event_rows.Kind) -> Iterator[sa.Connection]:
+    with (
+        stream.database.write(event_rows.lock(stream.name, kind)) as connection,
+        revising(connection, stream.name, stream.settings.language, kind),
+    ):
+        yield connection
