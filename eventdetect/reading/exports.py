@@ -112,8 +112,9 @@ def _days(connection: sa.Connection, stream: str, ids: list[str] | None) -> dict
     c = reports.table("event_days").c
     ranked = sa.select(c.event_id, *(c[name] for name in _DAY)).where(c.stream == stream).order_by(c.day)
     if ids is not None:
-        seen = (slots.c.stream == profiles.c.stream, slots.c.slot == profiles.c.slot, among(profiles.c.event_id, ids))
-        ranked = ranked.where(among(c.day, connection.scalars(sa.select(slots.c.day).where(*seen).distinct()).all()))
+        sightings = profiles.join(slots, (slots.c.stream == profiles.c.stream) & (slots.c.slot == profiles.c.slot))
+        seen = sa.select(slots.c.day).select_from(sightings).where(among(profiles.c.event_id, ids))
+        ranked = ranked.where(among(c.day, connection.scalars(seen.distinct()).all()))
     days = defaultdict(list)
     for event_id, day, *others in connection.execute(ranked).all():
         days[event_id].append(dict(zip(_DAY, (day.isoformat(), *others), strict=True)))

@@ -46,7 +46,9 @@ class Copy:
         self.read()
         with self.stream.database.read() as connection:
             exported = [event for read in exports.READERS.values() for event in read(connection, self.stream.name)]
-        assert self.events == {event["id"]: event for event in exported}
+        assert self.events.keys() == {event["id"] for event in exported}
+        for event in exported:
+            assert self.events[event["id"]] == event
 
 
 def forget(stream, since, *deletions):
