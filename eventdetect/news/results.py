@@ -6,6 +6,7 @@ import pyarrow as pa
 import sqlalchemy as sa
 
 from eventdetect.news import history
+from eventdetect.news.classifiers import sections
 from eventdetect.news.online.assignment import LiveEvents, closing_slot
 from eventdetect.news.online.description import describe
 from eventdetect.news.online.detector import Verdict, verdict_grounds
@@ -17,6 +18,7 @@ from eventdetect.store.tables.inputs import documents
 from eventdetect.workspace import Stream
 
 DECIMALS = 6
+SECTION_HEADLINES = 10  # An event's section is told from its queries and this many of its best headlines.
 
 
 def write_profiles(connection: sa.Connection, stream: Stream, verdicts: list[Verdict]) -> None:
@@ -71,8 +73,16 @@ def write_events(connection: sa.Connection, stream: Stream, live: LiveEvents, cu
     aliases.record(connection, successors, standing=ids)
 
     described = [(event, describe(event)) for event in events]
-    best = among(documents.c.id, [about.documents[0][0] for _, about in described])
-    headlines = {row.id: row for row in connection.execute(documents.select().where(best))}
+    best = among(documents.c.id, [id for _, about in described for id, *_ in about.documents[:SECTION_HEADLINES]])
+    found = connection.execute(sa.select(documents.c.id, documents.c.title, documents.c.url).where(best))
+    headlines = {row.id: row for row in found}
+    stories = [
+        (
+            [interest.query for _, interest in about.queries],
+            [headlines[id].title for id, *_ in about.documents[:SECTION_HEADLINES]],
+        )
+        for _, about in described
+    ]
     _load(
         connection,
         news.events,
@@ -94,9 +104,9 @@ def write_events(connection: sa.Connection, stream: Stream, live: LiveEvents, cu
                 "burst_rate": about.burst_rate,
                 "strength": about.strength,
                 "searches": about.searches,
-                "section": None,
+                "section": section,
             }
-            for event, about in described
+            for (event, about), section in zip(described, sections(stories), strict=True)
         ],
     )
     queries, listed, keywords = [], [], []

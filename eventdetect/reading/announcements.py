@@ -1,33 +1,40 @@
 """Which events people have been told of. An event counts as told if any id that it ever had was."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from datetime import UTC, datetime, time
-from typing import Literal
+from typing import Any
 
 import sqlalchemy as sa
 
 from eventdetect.reading import listing
 from eventdetect.reading.reports import Row
-from eventdetect.store.tables.records import aliases, announcements
-
-Channel = Literal["feed", "webhook"]
+from eventdetect.settings.beats import Beat
+from eventdetect.store import aliases
+from eventdetect.store.tables.columns import among
+from eventdetect.store.tables.records import announcements, event_versions
 
 FEED_ENTRIES = 100
 
 
-def told(connection: sa.Connection, channel: Channel, ids: Collection[str]) -> dict[str, Row]:
+def told(connection: sa.Connection, channel: str, ids: Collection[str]) -> dict[str, Row]:
     """For each of these events that has one, its earliest announcement."""
+    today = aliases.former(connection, ids)
     c = announcements.c
-    as_is = sa.select(c.event_id.label("today"), c.event_id, c.announced_at).where(c.event_id.in_(ids))
-    formerly = sa.select(aliases.c.event_id, c.event_id, c.announced_at).where(
-        aliases.c.event_id.in_(ids), aliases.c.id == c.event_id
+    rows = connection.execute(announcements.select().where(among(c.event_id, today), c.channel == channel)).all()
+    rows = sorted(rows, key=lambda row: (row.announced_at, row.event_id not in ids, row.event_id), reverse=True)
+    return {today[row.event_id]: {"entry_id": row.event_id, "announced_at": row.announced_at} for row in rows}
+
+
+def news_since(connection: sa.Connection, channel: str, stream: str, moment: datetime) -> list[sa.Row[Any]]:
+    """A channel's announcements of a stream's news since a moment."""
+    c, version = announcements.c, event_versions.c
+    of_stream = sa.exists().where(version.event_id == c.event_id, version.stream == stream, version.kind == "news")
+    return list(
+        connection.execute(announcements.select().where(c.channel == channel, c.announced_at >= moment, of_stream))
     )
-    rows = [row for found in (as_is, formerly) for row in connection.execute(found.where(c.channel == channel))]
-    rows.sort(key=lambda row: (row[2], row[0] != row[1], row[1]), reverse=True)
-    return {today: {"entry_id": then, "announced_at": at} for today, then, at in rows}
 
 
-def claim(connection: sa.Connection, channel: Channel, events: list[Row], now: datetime, most: int) -> list[Row]:
+def claim(connection: sa.Connection, channel: str, events: list[Row], now: datetime, most: int) -> list[Row]:
     """Record and return the first of these events that have not been announced."""
     known = told(connection, channel, [event["event_id"] for event in events])
     fresh = [event for event in events if event["event_id"] not in known][:most]
@@ -37,16 +44,16 @@ def claim(connection: sa.Connection, channel: Channel, events: list[Row], now: d
     return fresh
 
 
-def release(connection: sa.Connection, channel: Channel, events: list[Row]) -> None:
+def release(connection: sa.Connection, channel: str, events: list[Row]) -> None:
     c = announcements.c
     connection.execute(
         announcements.delete().where(c.channel == channel, c.event_id.in_(e["event_id"] for e in events))
     )
 
 
-def feed(connection: sa.Connection, stream: str) -> list[Row]:
+def feed(connection: sa.Connection, stream: str, beats: Sequence[Beat] = ()) -> list[Row]:
     """The events seen most recently, each under the id with which it first entered the feed."""
-    events = listing.at_the_end(connection, stream, "last", FEED_ENTRIES)
+    events = listing.at_the_end(connection, stream, "last", FEED_ENTRIES, beats=beats)
     known = told(connection, "feed", [event["event_id"] for event in events])
     return [
         event

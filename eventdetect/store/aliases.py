@@ -8,6 +8,8 @@ from eventdetect.store.tables.columns import among
 from eventdetect.store.tables.records import aliases
 from eventdetect.store.upsert import upsert
 
+LONGEST_CHAIN = 2  # The detector's merges are always one step, and an editor's merge may follow.
+
 
 def resolve(connection: sa.Connection, event_id: str) -> str:
     """The id that stands for this one today."""
@@ -16,10 +18,19 @@ def resolve(connection: sa.Connection, event_id: str) -> str:
 
 def resolve_all(connection: sa.Connection, ids: Collection[str]) -> dict[str, str]:
     today = {event_id: event_id for event_id in ids}
-    for _ in ("the detector's merges", "an editor's merge"):
+    for _ in range(LONGEST_CHAIN):
         found = connection.execute(aliases.select().where(among(aliases.c.id, set(today.values()))))
         successors = {alias.id: alias.event_id for alias in found}
         today = {old: successors.get(new, new) for old, new in today.items()}
+    return today
+
+
+def former(connection: sa.Connection, ids: Collection[str]) -> dict[str, str]:
+    """These ids and all that lead to them, each with the one that it leads to."""
+    today = {event_id: event_id for event_id in ids}
+    for _ in range(LONGEST_CHAIN):
+        found = connection.execute(aliases.select().where(among(aliases.c.event_id, today))).all()
+        today |= {alias.id: today[alias.event_id] for alias in found}
     return today
 
 

@@ -8,7 +8,14 @@ from eventdetect.store.tables.columns import Moment, key, metadata, optional, re
 # `event_id` is itself an alias only while an editor's merge stands.
 aliases = sa.Table("aliases", metadata, key("id"), required("event_id"), sa.Index(None, "event_id"))
 
-announcements = sa.Table("announcements", metadata, key("event_id"), key("channel"), required("announced_at", Moment))
+announcements = sa.Table(
+    "announcements",
+    metadata,
+    key("event_id"),
+    key("channel"),
+    required("announced_at", Moment),
+    sa.Index(None, "channel", "announced_at"),
+)
 
 # The change feed: the latest change of each id that ever named an event. It holds no text.
 event_versions = sa.Table(

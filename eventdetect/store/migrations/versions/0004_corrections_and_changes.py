@@ -14,6 +14,7 @@ def upgrade() -> None:
     op.add_column("events", optional("given_label"))
     op.add_column("profiles", optional("outlets"))
     op.create_index("events_by_stream_status", "events", ["stream", "status"])
+    op.create_index("announcements_by_channel_announced_at", "announcements", ["channel", "announced_at"])
     op.create_table(
         "corrections",
         key("sequence", sa.BigInteger),
