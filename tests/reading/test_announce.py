@@ -12,6 +12,9 @@ from eventdetect.errors import EventDetectError
 from eventdetect.reading import announcements
 from eventdetect.reading.announce import announce
 from eventdetect.store import aliases
+from eventdetect.workspace import Workspace
+from tests.news import world
+from tests.news.test_provisional import poll
 from tests.reading import newsroom
 from tests.reading.newsroom import at
 
@@ -44,7 +47,9 @@ def hook():
 @pytest.fixture
 def hooked(stream, hook):
     url = f"http://127.0.0.1:{hook.server_port}/{SECRET}"
-    return replace(newsroom.fill(stream), settings=msgspec.structs.replace(stream.settings, webhook=url))
+    return replace(
+        newsroom.fill(stream), settings=msgspec.structs.replace(stream.settings, webhook=url, webhook_strength=0.5)
+    )
 
 
 def told(hook):
@@ -106,3 +111,65 @@ def test_a_message_that_may_have_arrived_is_not_sent_again(hooked, hook):
         announce(hooked, NOW)
     assert announce(hooked, NOW).events == 0
     assert len(hook.messages) == 1
+
+
+def test_each_kind_is_announced_by_itself(hooked, hook):
+    announce(hooked, NOW, kind="clicks")
+    assert {event["kind"] for message in hook.messages for event in message["events"]} == {"clicks"}
+
+
+class Newsday:
+    """A week in which each day's stories draw 1,000 to 6,000 searches, and then a day to poll."""
+
+    def __init__(self, hook, scale=1, **settings):
+        self.world, self.hook, self.scale = world.World(), hook, scale
+        for hour in range(0, 7 * 24, 4):
+            self.trend(hour, self.world.words(1)[0], 1000 * (1 + hour // 4 % 6))
+        self.stream = Workspace().stream(**settings)
+        self.world.store(self.stream)
+        world.run(self.stream, world.at(3), world.at(7 * 24))
+
+    def trend(self, hour, name, searches):
+        topic = self.world.words(6)
+        found = [self.world.report(hour - 1, name, topic) for _ in range(4 * (name not in str(self.world.queries)))]
+        self.world.hits += [(hour, name, found)] if found else []
+        self.world.queries.append({"observed_at": world.at(hour), "query": name, "volume": searches * self.scale})
+
+    def poll(self, hour, **trends):
+        """The labels in each message that the poll brought."""
+        self.world.queries, self.world.hits = self.world.queries[-3:], []
+        for name, searches in trends.items():
+            self.trend(7 * 24 + hour, name, searches)
+        now, sent = world.at(7 * 24 + hour), len(self.hook.messages)
+        poll(self.stream, self.world, now)
+        announce(self.stream, now)
+        return [[event["label"] for event in message["events"]] for message in self.hook.messages[sent:]]
+
+
+def address(hook):
+    return f"http://127.0.0.1:{hook.server_port}/{SECRET}"
+
+
+@pytest.mark.parametrize("scale", [1, 100])
+def test_an_alert_goes_at_the_poll_that_makes_a_story_big_for_its_stream(home, hook, scale):
+    day = Newsday(hook, scale, webhooks=[{"url": address(hook), "per_day": 2}], pages_url="http://localhost/pages/")
+    assert day.poll(1.0, zorbx=500) == []
+    assert day.poll(1.2, zorbx=20_000) == [["zorbx"]]
+    assert day.poll(1.4, zorbx=50_000) == []
+    (alert,) = hook.messages[0]["events"]
+    assert alert["url"] == f"http://localhost/pages/event?id={alert['event_id']}" in hook.messages[0]["text"]
+    assert alert["searches"] == 20_000 * scale
+    assert day.poll(2.0, quillx=30_000, marnx=40_000) == [["marnx"]]  # That was the day's last.
+
+
+def test_each_webhook_has_its_own_beat_and_a_dead_one_stops_no_other(home, hook):
+    url = address(hook)
+    webhooks = [{"url": url, "min_searches": 9000}, {"url": url, "beat": "marn"}, {"url": url, "beat": "rest"}]
+    day = Newsday(hook, webhooks=webhooks, beats={"marn": {"any": ["marnx"]}, "rest": {"none": ["marnx"]}})
+    assert day.poll(1.0, zorbx=9000, marnx=100) == [["zorbx"], ["marnx"], ["zorbx"]]
+    assert hook.messages[0]["events"][0]["url"].startswith("https://outlet")
+    hook.status = 503
+    with pytest.raises(EventDetectError, match=r"webhooks\[0\]: HTTP 503.*webhooks\[2\]: HTTP 503"):
+        day.poll(1.2, quillx=90_000)
+    hook.status = 200
+    assert day.poll(1.4) == [["quillx"], ["quillx"]]
