@@ -8,7 +8,7 @@ from xxhash import xxh3_64_intdigest
 _TRACKING = (
     r"(?:utm|itm|hsa)_\w+|(?:at|ns|pk|mtm)_(?:campaign|medium|source|mchannel|kwd|content)|mc_[ce]id"
     r"|(?:fb|g|d|ms|y|tt|tw)clid|[gw]braid|igshid|_ga|_gl|mkt_tok|xtor"
-    r"|ocid|cmp|cmpid|smid|smtyp|mbid|ito|ftag|referrer|ref_src|guccounter|amp"
+    r"|ocid|cmp|cmpid|smid|smtyp|mbid|ito|ftag|referrer|ref_src|guccounter|amp|traffic_source"
 )
 
 

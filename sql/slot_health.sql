@@ -4,8 +4,8 @@ SELECT
     s.stream,  -- The stream.
     s.day,  -- The day that holds most of the slot, in the stream's time zone.
     s.slot,  -- The slot's end.
-    s.status,  -- collecting, complete, partial or missing.
+    s.status,  -- open, collecting, complete, partial or missing.
     COALESCE(s.slot BETWEEN h.first_slot AND h.last_slot, FALSE) AS is_detected,  -- Whether the detector has passed it.
-    s.reason  -- Why it is partial or missing.
+    s.reason  -- Why it is partial or missing, or what optional sources missed.
 FROM slots AS s
 LEFT JOIN streams AS h ON h.stream = s.stream

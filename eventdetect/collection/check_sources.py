@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
 
-from eventdetect.collection import asking, work
+from eventdetect.collection import asking, records, work
 from eventdetect.collection.asking import Asker, clock_from
 from eventdetect.slots import SLOT, between, last_ended
 from eventdetect.sources import Context, Found, HistorySource, LiveSource, Source, threads
@@ -39,7 +39,9 @@ def _check(asker: Asker[Any], query: str) -> Check:
         answer = asker.ask(lambda context: source.queries(context, _sure_slot(source, context, now)))
     elif (answer := asker.ask(source.check)).status == "ok":
         answer = asking.search(asker, query, now.replace(microsecond=0))
-    result = _describe(source, answer.found) if answer.status == "ok" else answer.message or answer.status
+    result = answer.message or answer.status
+    if answer.status in records.GAVE_ITEMS:
+        result = _describe(source, answer.found) + (f", but {result}" if answer.status == "partial" else "")
     return Check(source.name, answer.status in ("ok", "waiting"), (asker.clock() - now).total_seconds(), result)
 
 

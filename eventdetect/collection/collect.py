@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import partial
 
-from eventdetect.collection import inputs, recording, records, settling, slots, work
+from eventdetect.collection import fast_clock, inputs, polling, pruning, records, settling, slots, work
 from eventdetect.collection.asking import Asker, clock_from
 from eventdetect.collection.fetching import Fetcher, Tally
 from eventdetect.errors import EventDetectError
@@ -53,7 +53,8 @@ def poll(stream: Stream, *, now: datetime | None = None, credentials: Credential
     """Ask every live source, and add its answer to the slot that is open. A failure is recorded, not raised."""
     clock = clock_from(now)
     askers = [Asker(stream, source, credentials, clock) for source in work.sources_of(stream, LiveSource)]
-    answers = threads.run_all(partial(recording.poll, asker) for asker in askers)
+    answers = threads.run_all(partial(polling.ask, asker) for asker in askers)
+    polling.store_pending(stream)
     return Collected.of([Tally(asker.source.name).add(answer) for asker, answer in zip(askers, answers, strict=True)])
 
 
@@ -71,6 +72,7 @@ def pull_queries(
     if _is_for_clicks_alone(stream):
         return Collected()
     with stream.database.write(inputs.lock(stream.name)) as connection:
+        fast_clock.put_right(connection, stream.name, clock())
         known = slots.requested(connection, stream.name)
         so_far = known or slots.polled(connection, stream.name)
         begun = min(slot, so_far.first) if so_far else slot
@@ -80,6 +82,7 @@ def pull_queries(
         first = min(period.first, overdue, known.last + SLOT if known else begun)
         slots.request(connection, stream.name, first, slot, stream.settings.timezone)
         settling.settle(connection, stream, first, slot, clock(), claim_from=period.first)
+        pruning.prune(connection, stream.name)
     tallies = Fetcher(stream, period, credentials, clock, progress, clock() + TIME_LIMIT).queries()
     if tallies:
         _settle(stream, period, clock(), claim_from=period.first)
@@ -145,4 +148,4 @@ def _all_failed(stream: Stream, slot: datetime) -> bool:
     listing = {source.name for source in work.query_sources(stream)}
     with stream.database.read() as connection:
         statuses = {poll.status for poll in records.polls_between(connection, stream.name, listing, slot, slot)}
-    return "failed" in statuses and "ok" not in statuses
+    return bool(statuses.intersection(records.FAILED)) and "ok" not in statuses

@@ -1,8 +1,8 @@
 """Working through what is left to ask, every source beside the others."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from datetime import datetime
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 from functools import partial
 from typing import TypeVar
 
@@ -17,6 +17,7 @@ from eventdetect.workspace import Stream
 T = TypeVar("T")
 
 FAILURES_IN_A_ROW = 5  # After these, a source is left alone until the next job.
+OPTIONAL_TIME_LIMIT = timedelta(minutes=5)  # On a schedule, detection waits no longer for an optional source.
 
 
 @dataclass
@@ -36,7 +37,7 @@ class Tally:
         self.answered += answer.status in ANSWERED
         self.queries += len(answer.found.queries)
         self.documents += len(answer.found.documents)
-        if answer.status == "failed":
+        if answer.status not in (*ANSWERED, "waiting"):
             self.missed, self.error = self.missed + 1, answer.message
         return self
 
@@ -68,13 +69,16 @@ class Fetcher:
                 searches = work.unsearched(connection, self.stream, source, self.period, self.clock())
             if searches != work.Searches():
                 asker = Asker(self.stream, source, self.credentials, self.clock)
-                jobs.append(partial(self._search, asker, searches))
+                fetcher = self
+                if source.optional and self.stop_at:
+                    fetcher = replace(self, stop_at=min(self.stop_at, self.clock() + OPTIONAL_TIME_LIMIT))
+                jobs.append(partial(fetcher._search, asker, searches))
         return threads.run_all(jobs)
 
     def _search(self, asker: Asker[SearchSource], searches: work.Searches) -> Tally:
         source = asker.source
         recording.skip(asker, searches.over_budget, f"over the budget of {source.max_searches} a slot: max_searches")
-        recording.skip(asker, searches.too_old, f"more than {source.history_days} days ago: history_days")
+        recording.skip(asker, searches.too_old, f"its history starts on {source.earliest(self.clock()):%Y-%m-%d}")
         tally = self._work_through(source.name, searches.to_send, lambda search: recording.search(asker, *search))
         recording.skip(asker, searches.to_send[tally.asked :], tally.error)
         return tally
@@ -87,6 +91,9 @@ class Fetcher:
                 break
             self.progress(f"Asking {name}", tally.asked, len(items))
             answer = ask(item)
+            if answer.status == "skipped":  # Its host is being left alone.
+                tally.error = tally.error or answer.message
+                break
             tally.add(answer)
             in_a_row = in_a_row + 1 if answer.status == "failed" else 0
             if in_a_row == FAILURES_IN_A_ROW:

@@ -7,42 +7,38 @@ from datetime import datetime, timedelta
 import pyarrow as pa
 import sqlalchemy as sa
 
+from eventdetect import urls
 from eventdetect.collection import asking, inputs, records
 from eventdetect.collection.asking import Answer, Asker
 from eventdetect.queries import query_key
-from eventdetect.slots import slot_of
-from eventdetect.sources import Document, Found, HistorySource, LiveSource, SearchSource, Source
+from eventdetect.slots import SLOT, slot_of
+from eventdetect.sources import Document, Found, HistorySource, SearchSource, Source
 from eventdetect.store.tables.collection import polls
+from eventdetect.store.tables.columns import among
+from eventdetect.store.tables.inputs import COLLECTED, documents
 from eventdetect.store.upsert import upsert
 
 _DOCUMENTS = pa.schema(
-    {"slot": inputs.TIME} | {name: inputs.TIME if name == "published_at" else pa.string() for name in Document._fields}
+    {"slot": inputs.TIME}
+    | dict.fromkeys(Document._fields, pa.string())
+    | {"published_at": inputs.TIME, "mangled": pa.bool_()}
 )
-
-
-def poll(asker: Asker[LiveSource]) -> Answer:
-    with asker.stream.database.read() as connection:
-        health = records.health(connection, asker.stream.name).get(asker.source.name)
-    asker.context.client.validators = health.validators if health else {}
-    answer = asking.poll(asker)
-    at = asker.clock()  # Read after the reply, which may have come in the next slot.
-    with _stored(asker, answer, at) as connection:
-        upsert(connection, polls, [_row(asker, answer, slot_of(at)) | {"polled_at": at}])
-    return answer
 
 
 def pull(asker: Asker[HistorySource], slot: datetime) -> Answer:
     answer = asker.ask(lambda context: asker.source.queries(context, slot))
     with _stored(asker, answer, _just_before(slot)) as connection:
         records.forget_polls(connection, asker.stream.name, asker.source.name, slot)
-        upsert(connection, polls, [_row(asker, answer, slot) | {"polled_at": asker.clock()}])
+        row = request_row(asker.stream.name, asker.source.name, answer, slot)
+        upsert(connection, polls, [row | {"polled_at": asker.clock()}])
     return answer
 
 
 def search(asker: Asker[SearchSource], slot: datetime, query: str) -> Answer:
     answer = asking.search(asker, query, slot)
-    with _stored(asker, answer, _just_before(slot)) as connection:
-        records.add_searches(connection, [_search_row(asker, answer, slot, query)])
+    if answer.status != "skipped":
+        with _stored(asker, answer, _just_before(slot)) as connection:
+            records.add_searches(connection, [_search_row(asker, answer, slot, query)])
     return answer
 
 
@@ -52,17 +48,45 @@ def skip(asker: Asker[SearchSource], searches: Sequence[tuple[datetime, str]], w
             records.add_searches(connection, rows)
 
 
-def store_found(connection: sa.Connection, stream: str, source: str, answers: Sequence[tuple[datetime, Found]]) -> int:
+def store_found(
+    connection: sa.Connection,
+    stream: str,
+    source: str,
+    answers: Sequence[tuple[datetime, Found]],
+    origin: int = COLLECTED,
+) -> int:
     """Store a source's answers, each with the time that it came. Returns how many sightings were new or better."""
     listed = [(at.replace(microsecond=0), *query) for at, found in answers for query in found.queries]
-    documents = [(slot_of(at), document) for at, found in answers for document in found.documents]
-    if hits := [(slot, *document) for slot, document in documents if document.query]:
+    sent = [(slot_of(at), document) for at, found in answers for document in found.documents]
+    sent = _mangled_apart(connection, stream, sent)
+    if hits := [(slot, *document) for slot, document in sent if document.query]:
         rows = _table(hits, _DOCUMENTS)
-        inputs.add_hits(connection, stream, source, rows["slot"], rows)
-    if others := [(slot, *document) for slot, document in documents if not document.query]:
+        inputs.add_hits(connection, stream, source, rows["slot"], rows, origin)
+    if others := [(slot, *document) for slot, document in sent if not document.query]:
         rows = _table(others, _DOCUMENTS)
-        inputs.add_documents(connection, stream, rows, collected_for=rows["slot"])
-    return inputs.add_queries(connection, stream, source, _table(listed, inputs.QUERIES)) if listed else 0
+        inputs.add_documents(connection, stream, rows, rows["slot"], origin)
+    return inputs.add_queries(connection, stream, source, _table(listed, inputs.QUERIES), origin) if listed else 0
+
+
+def _mangled_apart(
+    connection: sa.Connection, stream: str, found: list[tuple[datetime, Document]]
+) -> list[tuple[datetime, Document]]:
+    """The earliest version of an article stands, so a mangled one that comes first must be a document of its own.
+
+    Otherwise it would replace a clean version from a later slot, or keep it out.
+    """
+    addresses = [document.url for _, document in found if document.mangled]
+    if not addresses:
+        return found
+    ids = dict(zip(addresses, urls.document_ids(stream, pa.array(addresses)).to_pylist(), strict=True))
+    stored = sa.select(documents.c.id, documents.c.slot).where(among(documents.c.id, set(ids.values())))
+    first_seen = {row.id: row.slot for row in connection.execute(stored)}
+    apart = []
+    for slot, document in found:
+        if document.mangled and first_seen.get(ids[document.url], slot + SLOT) > slot:
+            document = document._replace(key=f"mangled/{ids[document.url]}")
+        apart.append((slot, document))
+    return apart
 
 
 @contextmanager
@@ -71,33 +95,27 @@ def _stored(asker: Asker[Source], answer: Answer, observed_at: datetime) -> Iter
     stream, source = asker.stream.name, asker.source.name
     with asker.stream.database.write(inputs.lock(stream)) as connection:
         store_found(connection, stream, source, [(observed_at, answer.found)])
-        records.note_health(
-            connection,
-            stream,
-            source,
-            asker.clock(),
-            answer.status,
-            gives=asker.source.gives,
-            message=None if answer.status in records.ANSWERED else answer.message,
-            validators=asker.context.client.validators if answer.status == "ok" else {},
-        )
+        at, gives = asker.clock(), asker.source.gives
+        records.note_health(connection, stream, source, at, answer.status, answer.message, gives=gives)
         yield connection
 
 
-def _row(asker: Asker[Source], answer: Answer, slot: datetime) -> dict[str, object]:
+def request_row(stream: str, source: str, answer: Answer, slot: datetime) -> dict[str, object]:
+    """What `polls` and `searches` have in common."""
     return {
-        "stream": asker.stream.name,
+        "stream": stream,
         "slot": slot,
-        "source": asker.source.name,
+        "source": source,
         "status": answer.status,
-        "items": len(answer.found.queries or answer.found.documents) if answer.status == "ok" else None,
+        "items": len(answer.found.queries or answer.found.documents) if answer.status in records.GAVE_ITEMS else None,
         "message": answer.message,
     }
 
 
 def _search_row(asker: Asker[Source], answer: Answer, slot: datetime, query: str) -> dict[str, object]:
-    details = {"searched_at": asker.clock(), "capped": answer.found.capped, "body": answer.found.body}
-    return _row(asker, answer, slot) | {"query": query_key(query)} | details
+    found, row = answer.found, request_row(asker.stream.name, asker.source.name, answer, slot)
+    details = {"capped": found.capped, "body": found.body, "doubts": int(found.doubtful)}
+    return row | {"query": query_key(query), "searched_at": asker.clock()} | details
 
 
 def _just_before(slot: datetime) -> datetime:

@@ -13,6 +13,8 @@ from eventdetect.store.upsert import insert, upsert
 Row = sa.Row[Any]
 
 ANSWERED = ("ok", "rejected")
+GAVE_ITEMS = ("ok", "partial")
+FAILED = ("failed", "frozen")
 
 
 def health(connection: sa.Connection, stream: str) -> dict[str, Row]:
@@ -20,17 +22,25 @@ def health(connection: sa.Connection, stream: str) -> dict[str, Row]:
 
 
 def note_health(
-    connection: sa.Connection, stream: str, source: str, at: datetime, status: str, **values: object
+    connection: sa.Connection,
+    stream: str,
+    source: str,
+    at: datetime,
+    status: str,
+    message: str | None,
+    **values: object,
 ) -> None:
     """Hold `inputs.lock`."""
     old = connection.execute(sources.select().filter_by(stream=stream, source=source)).first()
     values |= {
         "stream": stream,
         "source": source,
+        "status": status,
+        "message": None if status in ANSWERED else message,
         "first_asked_at": min(old.first_asked_at, at) if old else at,
         "last_asked_at": at,
-        "last_answered_at": at if status in ANSWERED else old and old.last_answered_at,
-        "failures": (old.failures if old else 0) + 1 if status == "failed" else 0,
+        "last_answered_at": at if status in ANSWERED + GAVE_ITEMS else old and old.last_answered_at,
+        "failures": (old.failures if old else 0) + 1 if status in FAILED else 0,
     }
     upsert(connection, sources, [values])
 
@@ -41,11 +51,14 @@ def forget_polls(connection: sa.Connection, stream: str, source: str, slot: date
 
 
 def add_searches(connection: sa.Connection, rows: list[dict[str, object]]) -> None:
-    """A later try replaces an earlier one, unless that was answered: two tasks may try the same query."""
+    """A later try replaces an earlier one, unless that was answered beyond doubt: two tasks may try the same query."""
     statement = insert(connection, searches)
-    values = {name: statement.excluded[name] for name in rows[0]}
-    keys, unanswered = list(searches.primary_key), searches.c.status != "ok"
-    connection.execute(statement.on_conflict_do_update(index_elements=keys, set_=values, where=unanswered), rows)
+    old, new = searches.c, statement.excluded
+    values = {name: new[name] for name in rows[0]}
+    values["doubts"] = sa.case((new.doubts > 0, sa.func.coalesce(old.doubts, 0) + 1), else_=0)
+    is_better = (old.status != "ok") | ((old.doubts > 0) & (new.status == "ok"))
+    keys = list(searches.primary_key)
+    connection.execute(statement.on_conflict_do_update(index_elements=keys, set_=values, where=is_better), rows)
 
 
 def polls_between(
@@ -59,7 +72,7 @@ def polls_between(
 def searches_between(
     connection: sa.Connection, stream: str, source: str, first: datetime, last: datetime
 ) -> Sequence[Row]:
-    columns = searches.c["slot", "query", "searched_at", "status", "items", "message"]
+    columns = searches.c["slot", "query", "searched_at", "status", "items", "message", "doubts"]
     chosen = sa.select(*columns).where(_in(searches, stream, first, last), searches.c.source == source)
     return connection.execute(chosen).all()
 

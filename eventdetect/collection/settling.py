@@ -1,7 +1,8 @@
 """Judging each slot from the record: complete, partial or missing, and why."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 from itertools import pairwise
 from typing import NamedTuple
@@ -40,13 +41,15 @@ def settle(
     sources = work.sources_of(stream, Source)
     if not sources:
         return
+    health = records.health(connection, stream.name)
+    rows = [row for row in slots.read(connection, stream.name, first, last) if row.status != slots.OPEN]
     faults: dict[datetime, list[tuple[Source, Fault]]] = defaultdict(list)
-    for source, fault in _faults(connection, stream, sources, first, last):
+    for source, fault in _faults(connection, stream, sources, health, rows):
         faults[fault.slot].append((source, fault))
     listed = records.slots_with_queries(connection, stream.name, first, last)
     has_history = any(isinstance(source, HistorySource) for source in sources)
     changes = {}
-    for row in slots.read(connection, stream.name, first, last):
+    for row in rows:
         found, deadline = faults[row.slot], None
         reason = "; ".join(f"{source.name}: {fault.text}" for source, fault in found) or None
         if any(fault.pending for _, fault in found):
@@ -61,16 +64,31 @@ def settle(
         elif row.slot not in listed and not has_history:
             status, reason = "missing", slots.NOT_COLLECTED
         else:
-            status = "partial" if found else "complete"
+            at_fault = {source.name for source, _ in found}
+            has_documents = any(_gave_documents(s, row.slot, health) for s in sources if s.name not in at_fault)
+            status = "complete" if all(source.optional and has_documents for source, _ in found) else "partial"
         if (status, reason, deadline) != (row.status, row.reason, row.deadline):
             changes[row.slot] = {"status": status, "reason": reason, "deadline": deadline}
     slots.update(connection, stream.name, changes)
 
 
+def _gave_documents(source: Source, slot: datetime, health: Mapping[str, records.Row]) -> bool:
+    """Of a source that is not at fault."""
+    if isinstance(source, LiveSource) and not (source.name in health and slot > health[source.name].first_asked_at):
+        return False
+    return source.gives != "queries" or source.has_headlines
+
+
 def _faults(
-    connection: sa.Connection, stream: Stream, sources: Sequence[Source], first: datetime, last: datetime
+    connection: sa.Connection,
+    stream: Stream,
+    sources: Sequence[Source],
+    health: Mapping[str, records.Row],
+    rows: Sequence[records.Row],
 ) -> Iterator[tuple[Source, Fault]]:
-    health = records.health(connection, stream.name)
+    if not rows:
+        return
+    first, last = rows[0].slot, rows[-1].slot
     polls: dict[tuple[str, datetime], list[records.Row]] = defaultdict(list)
     for poll in records.polls_between(connection, stream.name, [source.name for source in sources], first, last):
         polls[poll.source, poll.slot].append(poll)
@@ -83,9 +101,21 @@ def _faults(
             faults = (_history_fault(slot, polls[source.name, slot]) for slot in due)
         elif isinstance(source, LiveSource) and source.name in health:
             since = health[source.name].first_asked_at  # It owes nothing for the time before it was added.
-            owed = (slot for slot in between(first, last) if slot > since)
-            faults = (_live_fault(source, slot, polls[source.name, slot], since) for slot in owed)
+            pruned_until = health[source.name].pruned_until or since
+            faults = (
+                _live_fault(source, row.slot, polls[source.name, row.slot], since)
+                if row.slot > pruned_until
+                else _fault_on_record(source, row)
+                for row in rows
+                if row.slot > since
+            )
         yield from ((source, fault) for fault in faults if fault)
+
+
+def _fault_on_record(source: LiveSource, row: records.Row) -> Fault | None:
+    """Once a slot's polls have been pruned, its reason is all that is left of them."""
+    told = re.search(rf"(?:^|; ){re.escape(source.name)}: (.*?)(?=; [\w.:-]+: |$)", row.reason or "")
+    return Fault(row.slot, told[1]) if told else None
 
 
 def _live_fault(source: LiveSource, slot: datetime, polls: list[records.Row], since: datetime) -> Fault | None:

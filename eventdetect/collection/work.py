@@ -11,13 +11,14 @@ import sqlalchemy as sa
 from eventdetect import sources
 from eventdetect.collection import records
 from eventdetect.queries import query_key
-from eventdetect.slots import EPOCH, between
+from eventdetect.slots import EPOCH, SLOT, between
 from eventdetect.sources import HistorySource, SearchSource, Source
 from eventdetect.workspace import Stream
 
 S = TypeVar("S", bound=Source)
 
 RECENTLY = timedelta(days=1)  # A query that was searched this recently gives way to others.
+BELIEVED_AFTER = 3  # Doubtful answers, such as empty ones, in a row.
 
 Search = tuple[datetime, str]
 
@@ -62,7 +63,8 @@ def searchable(
     rows = records.queries_between(connection, stream.name, first, last, None if source.private_queries else public)
     ignored = stream.settings.ignored_pattern()
     wanted: dict[datetime, dict[str, str]] = defaultdict(dict)
-    for row in sorted(rows, key=lambda row: (row.slot, row.rank is None, row.rank, -(row.volume or 0), row.query)):
+    # By volume first: a rank is only a place among the few trends of one poll.
+    for row in sorted(rows, key=lambda row: (row.slot, -(row.volume or 0), row.rank is None, row.rank, row.query)):
         key = query_key(row.query)
         if not (ignored and re.fullmatch(ignored, key)):
             wanted[row.slot].setdefault(key, row.query)
@@ -87,7 +89,7 @@ def unsearched(
         tried[row.slot][row.query] = row
     wanted = searchable(connection, stream, source, period.first, period.last)
     work = Searches()
-    again: list[Search] = []
+    turns: dict[Search, tuple[bool, bool, int]] = {}
     searched: dict[str, datetime] = {}
     for slot in sorted(tried.keys() | wanted.keys()):
         rows, spellings = tried[slot], wanted.get(slot, {})
@@ -95,16 +97,25 @@ def unsearched(
         left = [key for key in spellings if key not in answered]
         # New queries first, then those that have waited longest. The sort is stable, so popularity breaks ties.
         left.sort(key=lambda key: max(searched.get(key, EPOCH), slot - RECENTLY))
-        reachable = now - slot < timedelta(days=source.history_days)
+        reachable = slot > source.earliest(now)
         room = max(source.max_searches - len(answered), 0) if reachable else 0
-        for key in left[:room]:
+        doubted = [key for key in spellings if reachable and key in answered and _is_in_doubt(rows[key], now)]
+        for place, key in enumerate(left[:room] + doubted, len(answered)):
             if key not in rows or period.may_retry(slot, rows[key].searched_at):
-                failed = key in rows and rows[key].status == "failed"
-                (again if failed else work.to_send).append((slot, spellings[key]))
+                # A few queries that always fail must not keep the others from their turn. But a host that sheds load
+                # refuses whatever it is asked, and its few answers should go to the biggest queries of each slot.
+                can_wait = key in answered or (key in rows and rows[key].status != "skipped" and not source.sheds_load)
+                is_late = period.catching_up and slot != period.last  # The cursor is waiting for the last.
+                turns[slot, spellings[key]] = can_wait, is_late, place if source.sheds_load else 0
         missed = work.over_budget if reachable else work.too_old
         missed += [(slot, spellings[key]) for key in left[room:] if key not in rows]
         searched |= dict.fromkeys([*answered, *left[:room]], slot)
-    if period.catching_up:
-        work.to_send.sort(key=lambda search: search[0] != period.last)  # The cursor is waiting for the last.
-    work.to_send += again  # Last, so that a few queries that always fail cannot keep the others from their turn.
+    work.to_send = sorted(turns, key=turns.__getitem__)
     return work
+
+
+def _is_in_doubt(search: records.Row, now: datetime) -> bool:
+    """The second try is for the next job, and the third comes hours later."""
+    if not search.doubts or search.doubts >= BELIEVED_AFTER:
+        return False
+    return bool(search.doubts == 1 or now - search.searched_at >= SLOT)

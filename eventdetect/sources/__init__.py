@@ -8,6 +8,7 @@ from zlib import crc32
 from msgspec.structs import replace
 
 from eventdetect.settings.checks import SettingError, convert, suggestion
+from eventdetect.settings.section import Section
 from eventdetect.settings.stream import StreamSettings
 from eventdetect.sources.base import (
     Context,
@@ -67,10 +68,9 @@ _PLACES = dict.fromkeys(StreamSettings.__struct_fields__, "[streams.NAME], above
 def configured(settings: StreamSettings) -> list[Source]:
     """A stream's sources, each with a name of its own."""
     sources = []
-    for position, table in enumerate(DEFAULTS if settings.sources is None else settings.sources):
+    for position, table in enumerate([{"type": "defaults"}] if settings.sources is None else settings.sources):
         try:
-            fields = {key: value for key, value in table.items() if key != "type"}
-            sources.append(convert(fields, _class_of(table.get("type")), _PLACES))
+            sources += _sources_of(table)
         except SettingError as error:
             raise error.under(f"sources[{position}]") from None
     uses = Counter(source.name or source.default_name() for source in sources)
@@ -87,12 +87,31 @@ def configured(settings: StreamSettings) -> list[Source]:
     return named
 
 
+class Defaults(Section, frozen=True):
+    """An entry of the list that stands for the default sources."""
+
+    without: tuple[str, ...] = ()
+
+
+def _sources_of(table: dict[str, Any]) -> list[Source]:
+    fields = {key: value for key, value in table.items() if key != "type"}
+    if table.get("type") != "defaults":
+        return [convert(fields, _class_of(table.get("type")), _PLACES)]
+    by_name = {source.name: source for source in configured(StreamSettings(sources=DEFAULTS))}
+    without = convert(fields, Defaults, _PLACES).without
+    for name in without:
+        if name not in by_name:
+            raise SettingError("without", f"no default source is called {name!r}: {suggestion(name, by_name)}")
+    return [source for name, source in by_name.items() if name not in without]
+
+
 def _class_of(kind: object) -> type[Source]:
+    known = [*TYPES, "defaults"]
     if not isinstance(kind, str):
-        raise SettingError("type", f"every source needs one: {', '.join(TYPES)} or your own package.module:Class")
+        raise SettingError("type", f"every source needs one: {', '.join(known)} or your own package.module:Class")
     if ":" not in kind:
         if kind not in TYPES:
-            raise SettingError("type", f"there is no source {kind!r}: {suggestion(kind, TYPES)}")
+            raise SettingError("type", f"there is no source {kind!r}: {suggestion(kind, known)}")
         return TYPES[kind]
     try:
         found = pkgutil.resolve_name(kind)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, NamedTuple, Protocol
 
@@ -12,8 +12,10 @@ from msgspec import Meta
 from eventdetect.settings.checks import SettingError, check_address
 from eventdetect.settings.section import Count, Section
 from eventdetect.settings.stream import StreamSettings
+from eventdetect.slots import EPOCH
 
 Seconds = Annotated[float, Meta(ge=0, le=3600)]
+Retries = Annotated[int, Meta(ge=0, le=10)]
 Days = Annotated[int, Meta(ge=1, le=36_500)]
 
 
@@ -41,6 +43,14 @@ class NotYet(SourceError):
 
 class Busy(SourceError):
     """Worth trying again in a moment."""
+
+
+class Refused(Busy):
+    """The server is overloaded, or has had too many requests."""
+
+
+class Paused(SourceError):
+    """Nothing was sent, because the host is being left alone."""
 
 
 class Unanswered(SourceError):
@@ -75,6 +85,8 @@ class Document(NamedTuple):
     snippet: str = ""
     outlet: str | None = None  # By default, the host of `url`.
     query: str | None = None  # The listed query that it came attached to.
+    key: str | None = None  # An address that says which article this is, where `url` does not.
+    mangled: bool = False  # The source damaged the title. It is evidence, but no headline.
 
 
 @dataclass(frozen=True)
@@ -84,6 +96,9 @@ class Found:
     queries: Sequence[Query] = ()
     documents: Sequence[Document] = ()
     capped: bool = False  # There were more matches than these.
+    unchanged: bool = False  # The source says that its last answer still holds.
+    doubtful: bool = False  # A search that may find more if it is made again.
+    flaw: str | None = None  # What could not be read. The rest is stored, but the answer is not ok.
     note: str | None = None  # Something odd about the answer,
     body: str | None = None  # and the reply that shows it.
 
@@ -116,19 +131,23 @@ class Context:
     settings: StreamSettings
     clock: Callable[[], datetime]
     click_files: Mapping[date, Sequence[Path]] = field(default_factory=dict)  # Only for private sources.
+    memory: dict[str, str] = field(default_factory=dict)  # What a live source keeps from poll to poll.
 
 
 class Source(Section, frozen=True, kw_only=True):
     gives: ClassVar[str]
     needs_url: ClassVar[bool] = True
     private: ClassVar[bool] = False  # Its queries come from the user's own searchers.
+    has_headlines: ClassVar[bool] = False  # Its queries come with documents.
+    sheds_load: ClassVar[bool] = False  # Its host refuses at any pace, and needs minutes to recover.
 
     name: str = ""
     url: str = ""
+    optional: bool = False  # A slot is complete without it, so long as another source gave documents.
     credentials: str | None = None
     timeout_seconds: Annotated[float, Meta(gt=0, le=3600)] = 30
     interval_seconds: Seconds = 1
-    retries: Annotated[int, Meta(ge=0, le=10)] = 2
+    retries: Retries = 2
     max_megabytes: Annotated[float, Meta(gt=0, le=1000)] = 10
 
     def __post_init__(self) -> None:
@@ -149,6 +168,7 @@ class LiveSource(Source, frozen=True, kw_only=True):
     gives: ClassVar[str] = "queries"  # Or "documents".
 
     max_gap_minutes: Count = 60
+    max_unchanged_hours: Count = 48
 
     def poll(self, context: Context) -> Found:
         raise NotImplementedError
@@ -177,11 +197,16 @@ class SearchSource(Source, frozen=True, kw_only=True):
     """Finds the newest documents for a query."""
 
     gives: ClassVar[str] = "searches"
+    history_starts: ClassVar[datetime] = EPOCH
 
     window_hours: Annotated[int, Meta(ge=1, le=24 * 366)] = 72
     history_days: Days = 36_500
     max_searches: Count = 1000
     private_queries: bool = False
+
+    def earliest(self, now: datetime) -> datetime:
+        """Only slots that end after this are searched."""
+        return max(self.history_starts, now - timedelta(days=self.history_days))
 
     def search(self, context: Context, query: str, start: datetime, end: datetime) -> Found:
         """The caller drops what falls outside the period, sorts the rest, and keeps a profile's worth."""

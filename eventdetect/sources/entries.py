@@ -1,80 +1,74 @@
-"""The entries of RSS and Atom feeds.
-
-Not feedparser, which keeps only the last headline of a trend, and can spend hours on one odd `<author>`.
-"""
+"""The entries of RSS and Atom feeds."""
 
 import html
 import re
-from contextlib import suppress
-from datetime import datetime
-from email.utils import parsedate_to_datetime
+import subprocess
+import sys
+from pathlib import Path
+from urllib.parse import urljoin
 
-from lxml import etree
+import msgspec
 
+from eventdetect.sources import feed_xml
 from eventdetect.sources.base import Document, Reply, SourceError
-from eventdetect.sources.cleaning import MAX_DOCUMENTS
-from eventdetect.sources.replies import unreadable, without_markup
+from eventdetect.sources.dates import moment
+from eventdetect.sources.replies import without_markup
 
-Entry = etree._Element
-
-MAX_MARKUP = 1_000_000
-_AMPERSAND = re.compile(rb"(?s)(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?:#?\w{1,30};)?")
-_END = re.compile(rb"</(\w+:)?(rss|feed|RDF)\s*>")
-
-
-def read(reply: Reply) -> list[Entry]:
-    """Publishers' XML is often a little broken, so what can be read of it is."""
-    body = reply.body.lstrip()
-    narrow = body.replace(b"\0", b"")  # So that the searches for ASCII below also work on UTF-16.
-    if b"<!ENTITY" in narrow:
-        raise SourceError("the feed declares XML entities, which are refused")
-    if body.count(b"<") + body.count(b"&") > MAX_MARKUP:
-        raise SourceError(f"the feed has more than {MAX_MARKUP:,} tags and escapes")
-    parser = etree.XMLParser(recover=True, resolve_entities=False, no_network=True, remove_comments=True)
-    root = None
-    with suppress(etree.XMLSyntaxError):
-        root = etree.fromstring(body, parser)
-        if parser.error_log:
-            root = etree.fromstring(_AMPERSAND.sub(_by_number, body), parser)
-    if root is None or root.tag.rpartition("}")[2] not in ("rss", "feed", "RDF"):
-        raise unreadable(reply, "a feed")
-    if not _END.search(narrow):
-        raise SourceError("the feed stops before its end", reply.text)
-    entries = list(root.iter("{*}item", "{*}entry"))
-    if len(entries) > MAX_DOCUMENTS:
-        raise SourceError(f"the feed has more than {MAX_DOCUMENTS:,} entries")
-    return entries
+LEAST_READING_SECONDS = 10  # However short a source's timeout, a busy machine needs time to start a process.
+# Stands for the feed's own site while feedparser resolves links, since the real address may hold a token.
+_HERE = "https://feed.invalid/"
+# Elements that are not needed, and that feedparser is slowest on or would take for the entry's own title and summary.
+_UNWANTED = re.compile(
+    r"(?i)(</?(?:media:\w+|(?:\w+:)?(?:author|creator|publisher|managingEditor|webMaster|category|subject|keywords)))"
+    r"(?=[\s/>])"
+)
+_SURELY_HTML = re.compile(r"(?i)</\w+>|<(br|img)\b")
 
 
-def _by_number(found: re.Match[bytes]) -> bytes:
-    """After its first error the parser drops every named character and bare "&", but still reads numbered ones."""
-    return found[1] or b"".join(b"&#%d;" % ord(character) for character in html.unescape(found[0].decode()))
+class Entry(msgspec.Struct):
+    """As `run_feedparser.py` writes it."""
+
+    id: str
+    link: str
+    title: str
+    title_is_text: bool
+    summary: str
+    summary_is_text: bool
+    published: str
+    publisher: str
+    publisher_url: str
+
+    def document(self, site: str) -> Document:
+        """`site` is what relative links are under."""
+        link = self.link
+        if link.startswith(_HERE):
+            # An id is a link only if it is a whole address.
+            link = "" if link == self.id else urljoin(site, "/" + link.removeprefix(_HERE))
+        # RSS does not say whether a title is HTML, and "Why <dialog> broke" is not.
+        is_html = not self.title_is_text and _SURELY_HTML.search(self.title)
+        title = without_markup(self.title) if is_html else html.unescape(self.title)
+        summary = self.summary if self.summary_is_text else without_markup(self.summary)
+        return Document(link, title, moment(self.published), summary)
 
 
-def document(entry: Entry) -> Document:
-    title, summary = _text(entry, "title"), _text(entry, "description", "summary", "encoded", "content")
-    published = _moment(_text(entry, "pubDate", "published", "date", "updated"))
-    return Document(_link(entry), without_markup(title), published, without_markup(summary))
+class Parsed(msgspec.Struct):
+    entries: list[Entry]
+    flaw: str | None = None
 
 
-def _text(entry: Entry, *names: str) -> str:
-    """Of the first of these children that has any. Those such as media:title describe a picture, not the entry."""
-    children = (child for name in names for child in entry.iterfind("{*}" + name) if "/mrss" not in child.tag)
-    texts = (etree.tostring(child, method="text", encoding="unicode", with_tail=False).strip() for child in children)
-    return next(filter(None, texts), "")
-
-
-def _link(entry: Entry) -> str:
-    pages = [link.get("href") for link in entry.iterfind("{*}link") if link.get("rel", "alternate") == "alternate"]
-    permalinks = [guid.text for guid in entry.iterfind("guid") if guid.get("isPermaLink") != "false"]
-    fallback = next((link for link in permalinks if link and link.startswith("http")), "")
-    return _text(entry, "link") or next(filter(None, pages), fallback)
-
-
-def _moment(text: str) -> datetime | None:
-    """None also for a time in no known zone, which could be half a day out."""
-    for parse in (datetime.fromisoformat, parsedate_to_datetime):
-        with suppress(ValueError, OverflowError):
-            if (moment := parse(text.replace(" -0000", " +0000"))).tzinfo:
-                return moment
-    return None
+def read(reply: Reply, seconds: float) -> Parsed:
+    """feedparser takes hours over some odd input and cannot be interrupted, so it runs in a process of its own."""
+    xml = feed_xml.repaired(reply)
+    seconds = max(seconds, LEAST_READING_SECONDS)
+    command = [sys.executable, "-P", Path(__file__).with_name("run_feedparser.py"), _HERE, str(seconds)]
+    try:
+        sent = _UNWANTED.sub(r"\1-unwanted", xml).encode()
+        output = subprocess.run(command, input=sent, capture_output=True, timeout=seconds, check=True).stdout  # type: ignore[arg-type]
+    except subprocess.TimeoutExpired:
+        raise SourceError(f"the feed could not be read in {seconds:g} s") from None
+    except subprocess.CalledProcessError as error:
+        cause = error.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        raise SourceError(f"the feed could not be read ({cause})", reply.text) from None
+    entries, listed = msgspec.json.decode(output, type=list[Entry]), feed_xml.count_entries(xml)
+    is_short = len(entries) < listed
+    return Parsed(entries, f"only {len(entries):,} of {listed:,} entries could be read" if is_short else None)

@@ -2,10 +2,10 @@
 
 import re
 from typing import ClassVar
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import urlsplit
 
 from eventdetect.settings.section import Count
-from eventdetect.sources.base import Context, Found, LiveSource
+from eventdetect.sources.base import Context, Document, Found, LiveSource
 
 # Most trends are sport, entertainment or national news, so the list covers those as well as the world.
 DEFAULT_FEEDS = {
@@ -30,29 +30,30 @@ _VALIDATORS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 class Feed(LiveSource, frozen=True, kw_only=True):
     gives: ClassVar[str] = "documents"
 
+    optional: bool = True
     max_gap_minutes: Count = 180
 
     def default_name(self) -> str:
         return (urlsplit(self.url).hostname or "").removeprefix("www.")
 
     def poll(self, context: Context) -> Found:
-        from eventdetect.sources import entries
+        from eventdetect.sources import entries, guids
 
         client = context.client
         reply = client.request(headers=client.validators, accept=(200, 304) if client.validators else (200,))
         if reply.status == 304:
-            return Found()
-        documents = map(entries.document, entries.read(reply))
+            return Found(unchanged=True)
+        parsed = entries.read(reply, self.timeout_seconds)
         client.validators = {ask: reply.headers[told] for told, ask in _VALIDATORS.items() if told in reply.headers}
-        return Found(documents=[document._replace(url=self._absolute(document.url)) for document in documents])
-
-    def _absolute(self, link: str) -> str:
-        """A private feed's address holds a token, which must not travel on in the links of its entries."""
         address = urlsplit(self.url)
-        for parameter in address.query.split("&"):
+        site = f"{address.scheme}://{address.netloc.rpartition('@')[2]}"
+        listed = [(entry.id, self._without_token(entry.document(site))) for entry in parsed.entries]
+        return Found(documents=guids.keyed(listed, context.memory), flaw=parsed.flaw)
+
+    def _without_token(self, document: Document) -> Document:
+        """A private feed's address holds a token, which must not travel on in the links of its entries."""
+        link = document.url
+        for parameter in urlsplit(self.url).query.split("&"):
             if len(parameter.partition("=")[2]) >= TOKEN_LENGTH:
                 link = re.sub(rf"(?<=[?&]){re.escape(parameter)}(&|$)", "", link).rstrip("?&")
-        try:
-            return link and urljoin(f"{address.scheme}://{address.netloc.rpartition('@')[2]}/", link)
-        except ValueError:
-            return ""
+        return document._replace(url=link)

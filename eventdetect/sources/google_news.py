@@ -27,12 +27,13 @@ class GoogleNews(SearchSource, frozen=True, kw_only=True):
         period = f"after:{start - DAY / 2:%Y-%m-%d} before:{end + DAY:%Y-%m-%d}"
         language, country = context.settings.language.replace("other", "en"), self.country.upper()
         edition = {"hl": f"{language}-{country}", "gl": country, "ceid": f"{country}:{language}"}
-        items = entries.read(context.client.request(params={"q": " ".join([*words, period])} | edition))
+        reply = context.client.request(params={"q": " ".join([*words, period])} | edition)
+        parsed = entries.read(reply, self.timeout_seconds)
         documents = [
-            _put_right(entries.document(item), item.findtext("source", ""), str(item.xpath("string(source/@url)")))
-            for item in items
+            _put_right(entry.document("https://news.google.com"), entry.publisher, entry.publisher_url)
+            for entry in parsed.entries
         ]
-        return Found(documents=documents, capped=len(items) >= FULL_REPLY)
+        return Found(documents=documents, capped=len(documents) >= FULL_REPLY, flaw=parsed.flaw)
 
 
 def _put_right(document: Document, publisher: str, home_page: str) -> Document:

@@ -3,10 +3,13 @@
 import html
 import re
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import ClassVar
 
 from msgspec import Struct
 
 from eventdetect.settings.checks import SettingError
+from eventdetect.settings.section import Count
 from eventdetect.sources.base import Context, Document, Found, LiveSource, Query
 from eventdetect.sources.replies import without_markup
 
@@ -26,8 +29,11 @@ class Trend(Struct):
 
 
 class GoogleTrends(LiveSource, frozen=True, kw_only=True):
+    has_headlines: ClassVar[bool] = True
+
     url: str = "https://trends.google.com/trending/rss"
     geo: str = "US"
+    max_unchanged_hours: Count = 24
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -40,22 +46,25 @@ class GoogleTrends(LiveSource, frozen=True, kw_only=True):
         return f"google-trends-{self.geo.upper()}"
 
     def poll(self, context: Context) -> Found:
-        from eventdetect.sources import entries
+        """Not through feedparser, which keeps only the last headline of each trend."""
+        from lxml import etree
 
-        items = entries.read(context.client.request(params={"geo": self.geo.upper()}))
-        return found(
-            [
-                Trend(
-                    item.findtext("title", ""),
-                    item.findtext("{*}approx_traffic"),
-                    [
-                        Headline(*(news.findtext(f"{{*}}news_item_{part}", "") for part in ("title", "url", "snippet")))
-                        for news in item.iterfind("{*}news_item")
-                    ],
-                )
-                for item in items
-            ]
-        )
+        from eventdetect.sources import feed_xml
+
+        xml = feed_xml.repaired(context.client.request(params={"geo": self.geo.upper()}))
+        parser = etree.XMLParser(recover=True, resolve_entities=False, no_network=True, remove_comments=True)
+        trends = [
+            Trend(
+                item.findtext("title", ""),
+                item.findtext("{*}approx_traffic"),
+                [
+                    Headline(*(news.findtext(f"{{*}}news_item_{part}", "") for part in ("title", "url", "snippet")))
+                    for news in item.iterfind("{*}news_item")
+                ],
+            )
+            for item in etree.fromstring(xml, parser).iter("item")
+        ]
+        return replace(found(trends), flaw="the XML is broken, so trends may be missing" if parser.error_log else None)
 
 
 def found(trends: Sequence[Trend]) -> Found:

@@ -14,13 +14,15 @@ import tenacity
 import urllib3
 
 from eventdetect.sources import threads
-from eventdetect.sources.base import Busy, CutOff, Reply, Source, SourceError, Unanswered
+from eventdetect.sources.base import Busy, CutOff, Paused, Refused, Reply, Source, SourceError, Unanswered
+from eventdetect.wording import duration
 
 MAX_WAIT_SECONDS = 120  # A host that wants a longer pause is left for the next run.
 MAX_QUEUE_SECONDS = 480  # While other tasks keep taking the host's turn.
 MAX_PAUSE_SECONDS = 6 * 3600  # The longest Retry-After that is believed.
 MAX_REDIRECTS = 3
-_BUSY = {408, 429, 500, 502, 503, 504}
+_OVERLOADED = {429, 503}
+_FAULTY = {408, 500, 502, 504}
 _MOVED = {301, 302, 303, 307, 308}
 
 
@@ -32,6 +34,12 @@ class RateLimits(Protocol):
 
     def pause(self, host: str, seconds: float) -> None:
         """Let nobody ask the host for this long."""
+
+    def slow_down(self, host: str, interval: float) -> None:
+        """After a refusal: leave the host alone for some minutes, and then space the turns more widely."""
+
+    def speed_up(self, host: str) -> None:
+        """After an answer: bring the turns a little closer."""
 
 
 class _Session(requests.Session):
@@ -72,21 +80,31 @@ class Client:
 
         def attempt() -> Reply:
             reply = self._follow(url, params, options)
-            if reply.status in _BUSY or is_throttled(reply):
+            if reply.status in _OVERLOADED | _FAULTY or is_throttled(reply):
                 with suppress(urllib3.exceptions.InvalidHeader, ValueError, OverflowError):
                     seconds = urllib3.Retry().parse_retry_after(reply.headers.get("Retry-After", ""))
                     self._limits.pause(self._host, min(seconds, MAX_PAUSE_SECONDS))
-                raise Busy("throttled" if reply.status == 200 else f"HTTP {reply.status}")
+                trouble = Busy if reply.status in _FAULTY else Refused
+                raise trouble("throttled" if reply.status == 200 else f"HTTP {reply.status}")
             if reply.status not in accept:
                 raise SourceError(f"HTTP {reply.status}")
             return reply
 
-        return tenacity.Retrying(
+        retrying = tenacity.Retrying(
             retry=tenacity.retry_if_exception_type(Busy),
             stop=tenacity.stop_after_attempt(self._source.retries + 1),
             wait=tenacity.wait_exponential(2 * self._source.interval_seconds, max=60),
             reraise=True,
-        )(attempt)
+        )
+        try:
+            reply = retrying(attempt)
+        except Refused:
+            if self._source.sheds_load:
+                self._limits.slow_down(self._host, self._source.interval_seconds)
+            raise
+        if self._source.sheds_load:
+            self._limits.speed_up(self._host)
+        return reply
 
     def redact(self, text: str) -> str:
         """Servers echo what they were sent, so whatever is shown or stored passes through here."""
@@ -113,7 +131,7 @@ class Client:
         give_up = time.monotonic() + MAX_QUEUE_SECONDS
         while wait := self._limits.take(self._host, interval):
             if wait > max(MAX_WAIT_SECONDS, interval) or time.monotonic() > give_up:
-                raise SourceError(f"rate limited: the host is not to be asked for another {wait:.0f} s")
+                raise Paused(f"rate limited: the host is not to be asked for another {duration(wait)}")
             time.sleep(wait)
 
     def _send(self, url: str, options: dict[str, Any]) -> Reply:

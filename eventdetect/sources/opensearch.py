@@ -10,6 +10,9 @@ from eventdetect.slots import EPOCH
 from eventdetect.sources.base import Context, Document, Found, SearchSource, Seconds, SourceError
 from eventdetect.sources.replies import decode_json, without_markup
 
+SPARE = 5  # Times as many results as are kept are asked for, since many may be copies.
+MAX_RESULTS = 10_000  # The server refuses more.
+
 
 class _Hit(Struct):
     fields: dict[str, Any] = field(name="_source", default={})
@@ -48,7 +51,7 @@ class OpenSearch(SearchSource, frozen=True, kw_only=True):
         return "opensearch"
 
     def search(self, context: Context, query: str, start: datetime, end: datetime) -> Found:
-        size = context.settings.news.profile_size
+        size = min(SPARE * context.settings.news.profile_size, MAX_RESULTS)
         period = {"gte": start.isoformat(), "lt": end.isoformat(), "format": "strict_date_optional_time"}
         # Not query_string, which would read a searcher's "ac/dc" as syntax.
         words = {"query": query, "fields": self._searched(), "operator": "and", "type": "cross_fields"}

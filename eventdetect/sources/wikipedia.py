@@ -38,12 +38,14 @@ class Wikipedia(HistorySource, frozen=True, kw_only=True):
     url: str = "https://wikimedia.org/api/rest_v1/metrics/pageviews/top"
     project: str = "en.wikipedia"
     delay_hours: Annotated[int, Meta(ge=1, le=24)] = 6
-    contact: Annotated[str, Meta(pattern=r"^[ -~]*\Z")] = ""  # Wikimedia asks every client for one.
+    contact: Annotated[str, Meta(pattern=r"^[ -~]*\Z")] = ""
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if not re.fullmatch(r"[a-z-]+(\.[a-z]+)+", self.project):
             raise SettingError("project", "expected a name such as de.wikipedia")
+        if not re.search(r"\S@\S+\.\S|https?://\S", self.contact):
+            raise SettingError("contact", 'Wikimedia requires your email or web address: add contact = "you@your.site"')
 
     def default_name(self) -> str:
         return self.project
@@ -55,7 +57,7 @@ class Wikipedia(HistorySource, frozen=True, kw_only=True):
 
     def queries(self, context: Context, slot: datetime) -> Found:
         day = (slot - timedelta(days=1, hours=self.delay_hours)).date()
-        agent = {"User-Agent": f"{context.client.product} ({self.contact})"} if self.contact else None
+        agent = {"User-Agent": f"{context.client.product} ({self.contact})"}
         reply = context.client.request(f"{self.project}/all-access/{day:%Y/%m/%d}", headers=agent, accept=(200, 404))
         if reply.status == 404:
             if context.clock() - slot < LOADED_WITHIN:

@@ -178,7 +178,7 @@ class Server(ThreadingHTTPServer):
     def source(self, kind, **changes):
         """A source's table, with no waiting."""
         table = {"type": kind, "name": kind, "url": self.url + PATHS[kind], "interval_seconds": 0, "timeout_seconds": 5}
-        extras = {"gdelt": {"history_days": 36_500}, "opensearch": {"index": "news"}}
+        extras = {"wikipedia": {"contact": "desk@a.example"}, "opensearch": {"index": "news"}}
         return table | extras.get(kind, {}) | changes
 
     def settings(self, *kinds, stream="default", **changes):

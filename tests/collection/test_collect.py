@@ -61,7 +61,7 @@ def test_a_slot_abandoned_while_collecting_is_settled_by_a_later_run(stream_of, 
     collect.pull_queries(stream, SLOT, now=SLOT)
     assert ready_until(stream, SLOT + 2 * HOUR) is None
     finish(stream, SLOT + 5 * DAY)
-    assert rows(stream, "slots")[0][3:5] == ("partial", "gdelt: missed 4 of 4 queries (not fetched)")
+    assert rows(stream, "slots")[0][3:5] == ("complete", "gdelt: missed 4 of 4 queries (not fetched)")
 
 
 def test_one_failed_poll_is_no_gap_but_a_long_silence_is(stream_of, server):
@@ -99,12 +99,13 @@ def test_downtime_is_missing_and_fails_no_task(stream_of, server):
 
 def test_over_budget_new_queries_go_first_and_the_rest_take_turns(stream_of, server):
     stream = stream_of("google-trends", server.source("gdelt", max_searches=2))
+    server.always("/gdelt", reply(200, "The specified phrase is too short."))
     searched = []
     for n, trending in enumerate([["aaa", "bbb", "ccc"], ["aaa", "bbb", "ccc", "ddd"], ["aaa", "bbb", "ccc", "ddd"]]):
         server.trending, slot = trending, SLOT + n * 3 * HOUR
         poll(stream, server, slot - MINUTE)
         done = finish(stream, slot)
-        searched.append([row.query for row in rows(stream, "searches", slot=slot, status="ok")])
+        searched.append([row.query for row in rows(stream, "searches", slot=slot, status="rejected")])
     assert searched == [["aaa", "bbb"], ["ccc", "ddd"], ["aaa", "bbb"]] and len(server.asked("/gdelt")) == 6
     assert "gdelt: missed 2 of 4 queries (over the budget of 2 a slot: max_searches)" in done.reason
     assert len(rows(stream, "searches", status="skipped")) == 5

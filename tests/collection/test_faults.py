@@ -37,14 +37,14 @@ def test_throttling_of_every_second_request_is_ridden_out(stream_of, server):
 
 
 def test_throttling_that_outlasts_retries_keeps_successes_and_records_the_missed(stream_of, server):
-    server.next("/gdelt", *[reply(429), None] * 2)
-    stream = stream_of("google-trends", server.source("gdelt", retries=0))
+    server.next("/news", *[reply(429), None] * 2)
+    stream = stream_of("google-trends", server.source("google-news", retries=0))
     poll(stream, server)
     done = finish(stream)
-    assert (done.status, done.reason) == ("partial", "gdelt: missed 2 of 4 queries (HTTP 429)")
+    assert (done.status, done.reason) == ("partial", "google-news: missed 2 of 4 queries (HTTP 429)")
     assert [row.query for row in rows(stream, "searches", status="failed")] == ["orsk ferry", "velmora earthquake"]
-    assert {row.query for row in rows(stream, "hits", source="gdelt")} == {"tilda marrow", "velmora rescuers"}
-    assert (finish(stream).status, len(server.asked("/gdelt"))) == ("complete", 6)
+    assert {row.query for row in rows(stream, "hits", source="google-news")} == {"tilda marrow", "velmora rescuers"}
+    assert (finish(stream).status, len(server.asked("/news"))) == ("complete", 6)
 
 
 def test_an_error_sentence_under_200_is_a_rejection_and_is_not_sent_again(stream_of, server):
@@ -75,11 +75,11 @@ def test_an_invalid_escape_is_repaired_counted_and_kept(stream_of, server):
     assert [row.title for row in rows(stream, "documents")] == ['a\\qb \\ "c" é']
 
 
-@pytest.mark.parametrize(("matches", "capped"), [(49, False), (50, True)])
+@pytest.mark.parametrize(("matches", "capped"), [(50, False), (51, True)])
 def test_a_full_list_is_marked_as_capped_and_is_no_volume(stream_of, server, matches, capped):
     server.always("/gdelt", reply(200, gdelt([(f"https://a.example/{n}", "T", SLOT - HOUR) for n in range(matches)])))
     stream, record = search(stream_of, server.source("gdelt"))
-    assert (record.items, record.capped, rows(stream, "queries")[0].volume) == (matches, capped, None)
+    assert (record.items, record.capped, rows(stream, "queries")[0].volume) == (50, capped, None)
 
 
 def test_window_bounds_keep_their_time_of_day(stream_of, server):

@@ -53,14 +53,14 @@ def test_wikipedia(stream_of, replay, name, first, count):
 def test_gdelt(stream_of, server, replay):
     replay("/gdelt", "gdelt-doc/artlist.json")
     stream, record = search(stream_of, server.source("gdelt"), "india", datetime(2026, 1, 24, tzinfo=UTC))
-    assert (record.items, record.capped, record.message) == (50, True, None)
+    assert (record.items, record.capped, record.message) == (51, True, None)  # One title comes twice.
     assert not [row.title for row in rows(stream, "documents") if " , " in row.title]
 
 
 @pytest.mark.parametrize("status", [200, 429])
 def test_gdelt_throttling(stream_of, server, replay, status):
     replay("/gdelt", "gdelt-doc/rate_limited.txt", status)
-    assert (search(stream_of, server.source("gdelt"))[1].status, len(server.requests)) == ("failed", 3)
+    assert (search(stream_of, server.source("gdelt"))[1].status, len(server.requests)) == ("failed", 2)
 
 
 def test_google_news(stream_of, server, replay):

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 import pytest
 
 from eventdetect.clicks.import_clicks import import_clicks
-from eventdetect.collection import collect, recording
+from eventdetect.collection import polling, recording
 from eventdetect.collection.asking import Asker, clock_from
 from eventdetect.collection.check_sources import check_sources
 from eventdetect.operations.backfill_plan import plan
@@ -228,7 +228,7 @@ def test_a_user_can_add_a_source_and_its_crash_stops_nothing(either_database, st
     poll(stream, server)
     assert [(row.source, row.query) for row in rows(stream, "queries")] == [("board", "one"), ("board", "two")]
     assert len(rows(stream, "hits", query="one")) == 1
-    crashed = collect.poll(stream)
+    crashed = poll(stream, server)
     assert crashed.errors == ("board: crashed with IndexError: list index out of range",) and crashed.answered == 1
 
 
@@ -257,5 +257,6 @@ def test_a_damaged_reply_never_crashes_a_source(stream_of, server, kind):
         if source.gives == "searches":
             answer = recording.search(asker, SLOT, "orsk ferry")
         else:
-            answer = recording.pull(asker, SLOT) if kind == "wikipedia" else recording.poll(asker)
+            answer = recording.pull(asker, SLOT) if kind == "wikipedia" else polling.ask(asker)
+            polling.store_pending(stream)
         assert "crashed" not in (answer.message or ""), body
