@@ -36,7 +36,7 @@ def import_polls(
             yield len(polls), polls
 
     def store(connection: sa.Connection, path: Path, origin: int, polls: Polls) -> int:
-        return recording.store_found(connection, stream.name, IMPORTED, polls)
+        return recording.store_found(connection, stream.name, IMPORTED, polls, origin)
 
     return importing.import_files(stream, "polls", paths, options, prepare, store)
 

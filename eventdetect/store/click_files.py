@@ -1,7 +1,7 @@
 """Which Parquet files hold the cleaned clicks. A file that is not named here is never read."""
 
 from collections import defaultdict
-from datetime import date
+from datetime import date, timedelta
 from typing import Any
 
 import sqlalchemy as sa
@@ -18,6 +18,10 @@ def by_month(connection: sa.Connection, stream: str, retired_too: bool = False) 
     for month, path in sorted(map(tuple, found)):
         months[month].append(path)
     return dict(months)
+
+
+def next_month(month: date) -> date:
+    return (month + timedelta(days=31)).replace(day=1)
 
 
 def retired_months(connection: sa.Connection, stream: str) -> set[date]:

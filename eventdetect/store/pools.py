@@ -7,15 +7,16 @@ origin's own version is also kept in the table's `shared_` twin, from which the 
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import pyarrow as pa
 import sqlalchemy as sa
 
-from eventdetect.store import bulk
 from eventdetect.store.tables import inputs
 from eventdetect.store.tables.inputs import SHARED, changes
 from eventdetect.store.upsert import insert
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 Condition = sa.ColumnElement[bool]
 Which = Callable[[Any], Condition]  # Chooses rows, given the columns of a table or of its twin.
@@ -23,14 +24,16 @@ Which = Callable[[Any], Condition]  # Chooses rows, given the columns of a table
 BEST = {"observed_at": "min", "rank": "min", "volume": "max"}  # Of a query in a slot.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Pool:
     table: sa.Table
     twin: sa.Table
     gains: Callable[[Any, Any], dict[str, Condition]]  # For each column, when a new row's value replaces the old.
 
-    def add(self, connection: sa.Connection, stream: str, origin: int, rows: pa.Table) -> int:
+    def add(self, connection: sa.Connection, stream: str, origin: int, rows: "pa.Table") -> int:
         """Store distinct rows, note the earliest slot that changed, and return how many rows did."""
+        from eventdetect.store import bulk  # Slow to import, and `status` imports this module.
+
         if not rows.num_rows:
             return 0
         old = self.table.c

@@ -1,6 +1,7 @@
 """Taking stored inputs out again, with the searches that were there only for them. Hold `inputs.lock`."""
 
 from datetime import date, datetime, timedelta
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
@@ -8,37 +9,66 @@ from eventdetect.errors import EventDetectError
 from eventdetect.queries import query_key
 from eventdetect.slots import SLOT, day_of
 from eventdetect.store import ledger, pools
+from eventdetect.store.click_files import next_month
 from eventdetect.store.tables import inputs, metadata
+from eventdetect.store.tables.click_files import click_files
 from eventdetect.store.tables.collection import polls, searches
 from eventdetect.store.tables.columns import among
 from eventdetect.store.tables.inputs import COLLECTED, FOUND, IMPORTED, documents, hits, queries
 from eventdetect.wording import days
 
+POOL_OF = {"queries": pools.QUERIES, "polls": pools.QUERIES, "documents": pools.DOCUMENTS}  # By kind of import.
+
+
+class Period(NamedTuple):
+    """UTC days."""
+
+    first: date
+    last: date
+
+
+def periods(connection: sa.Connection, stream: str) -> dict[int, Period]:
+    """For each import that has rows left, by its origin, the period within which they lie."""
+    spans = {}
+    for pool in (pools.QUERIES, pools.DOCUMENTS):
+        rows = pool.brought(stream).c
+        ends = sa.select(rows.origin, sa.func.min(rows.slot), sa.func.max(rows.slot)).group_by(rows.origin)
+        for origin, first, last in connection.execute(
+            ends.where(rows.source == IMPORTED) if "source" in rows else ends
+        ):
+            spans[pool, origin] = Period(day_of(first, "UTC"), day_of(last, "UTC"))
+    month = click_files.c.month
+    logs = sa.select(click_files.c.digest, sa.func.min(month), sa.func.max(month)).filter_by(stream=stream)
+    months = {
+        digest: Period(first, next_month(last) - timedelta(days=1))
+        for digest, first, last in connection.execute(logs.group_by(click_files.c.digest))
+    }
+    found = {}
+    for entry in ledger.standing(connection, stream):
+        origin, pool = ledger.origin_of(entry), POOL_OF.get(entry.kind)
+        own = spans.get((pool, origin)) if pool else months.get(entry.digest)
+        untraced = spans.get((pool, COLLECTED)) if pool and not entry.traced else None
+        if period := untraced or own:
+            found[origin] = period
+    return found
+
 
 def check_withdrawable(connection: sa.Connection, entry: ledger.Entry) -> None:
     """Where a file cannot be taken out alone, offer the period that holds it."""
-    if not entry.traced and (period := period_of(connection, entry)):
+    retired = sa.select(click_files.c.month).filter_by(stream=entry.stream, digest=entry.digest, retired=True)
+    if not entry.traced:
         cause = "was imported by an earlier version, which did not record which rows came from which file"
-    elif entry.state == ledger.State.EXPIRED:
-        cause = "shaped events that cannot be found again without it, since retention has deleted their data"
-        period = None
+    elif entry.state == ledger.State.EXPIRED or connection.scalar(retired):
+        cause = "shaped events that cannot be found again, because retention has deleted their data"
     else:
         return
-    day = (period[1] + timedelta(days=1)) if period else "DATE"
-    span = f"Its rows lie within {days(*period)}. " if period else ""
+    period = periods(connection, entry.stream).get(ledger.origin_of(entry))
+    day = (period.last if period else entry.imported_at.date()) + timedelta(days=1)
     raise EventDetectError(
-        f"{entry.name} {cause}. {span}You can forget the period, for all files and sources, and then import the other "
-        f"files again: eventdetect forget --before {day} --stream {entry.stream}"
+        f"{entry.name} {cause}. {f'Its rows lie within {days(*period)}. ' if period else ''}Forget that period for all "
+        f"files and sources, then import again the files that you want: eventdetect forget --before {day} "
+        f"--stream {entry.stream}"
     )
-
-
-def period_of(connection: sa.Connection, entry: ledger.Entry) -> tuple[date, date] | None:
-    """The UTC days within which an import's queries or documents lie, if any are left."""
-    rows = (pools.DOCUMENTS if entry.kind == "documents" else pools.QUERIES).brought(entry.stream).c
-    ends = sa.select(sa.func.min(rows.slot), sa.func.max(rows.slot))
-    ends = ends.where(rows.origin == (ledger.origin_of(entry) if entry.traced else COLLECTED))
-    first, last = connection.execute(ends.where(rows.source == IMPORTED) if "source" in rows else ends).one()
-    return (day_of(first, "UTC"), day_of(last, "UTC")) if first else None
 
 
 def withdraw_import(connection: sa.Connection, entry: ledger.Entry) -> None:
