@@ -67,17 +67,18 @@ def incidence(rows: Array, columns: Array, shape: tuple[int, int]) -> csr_array:
     return csr_array((np.ones(len(rows), bool), (rows, columns)), shape=shape)
 
 
-def count_users(rows: Array, columns: Array, users: Array, shape: tuple[int, int]) -> csr_array:
-    """A matrix of how many distinct users each (row, column) has."""
-    order = np.lexsort((users, columns, rows))
-    distinct = order[changes(rows[order], columns[order], users[order])]
-    return csr_array((np.ones(len(distinct)), (rows[distinct], columns[distinct])), shape=shape)
+def count_users(rows: Array, columns: Array, people: Array, shape: tuple[int, int]) -> csr_array:
+    """A matrix of how many distinct users each (row, column) has. `people` has the fields `user` and `weight`."""
+    order = np.lexsort((people["user"], columns, rows))
+    distinct = order[changes(rows[order], columns[order], people["user"][order])]
+    return csr_array((people["weight"][distinct].astype(float), (rows[distinct], columns[distinct])), shape=shape)
 
 
-def users_of(labels: Array, users: Array, count: int) -> Array:
-    """How many distinct users each label has."""
-    order = np.lexsort((users, labels))
-    return np.bincount(labels[order][changes(labels[order], users[order])], minlength=count)
+def users_of(labels: Array, people: Array, count: int) -> Array:
+    """How many distinct users each label has. `people` has the fields `user` and `weight`."""
+    order = np.lexsort((people["user"], labels))
+    distinct = order[changes(labels[order], people["user"][order])]
+    return np.bincount(labels[distinct], people["weight"][distinct], count).astype(np.int64)
 
 
 def groups(labels: Array) -> list[Array]:

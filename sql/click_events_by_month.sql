@@ -11,8 +11,13 @@ SELECT
     peak_day,  -- The day of most interest.
     last_day,  -- Its last day.
     users,  -- Distinct users who searched for it on those days.
-    expected_users,  -- How many its baseline predicts.
+    expected_users,  -- How many the four weeks before predict, added up over its days.
     strength,  -- How big it was, from 0 to 1.
     provisional AS is_provisional,  -- It touches the end of what has been read, so it may go on.
-    reason  -- Why it counts as an event.
+    reason,  -- How big it was and when it peaked, in plain words.
+    times_usual,  -- Its daily users over the expected. Empty if under one was expected.
+    counted,  -- What the columns of users count: users, sessions or, for totals, searches.
+    campaign AS is_campaign,  -- It behaves as a link of the site's own, not as something that people type.
+    evidence,  -- The burst test's.
+    evidence_needed  -- What this log demands of an event.
 FROM click_events

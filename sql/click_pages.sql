@@ -8,6 +8,10 @@ SELECT
     p.rank,  -- The page's place in the event, from 1.
     p.page,  -- The page, as the log names it.
     p.users,  -- Distinct users who clicked it during the event.
-    p.result_rank  -- Its mean place among the search results, if the log has one.
+    p.result_rank,  -- Its mean place among the search results, if the log has one.
+    c.title,  -- Its name, from `eventdetect import pages`.
+    c.url  -- Its address, from the same.
 FROM click_events AS e
 JOIN click_event_pages AS p ON p.event_id = e.id
+LEFT JOIN catalogue AS c ON c.stream = e.stream AND c.page = p.page
+    AND c.edition = (SELECT MAX(edition) FROM catalogue WHERE stream = e.stream AND page = p.page)

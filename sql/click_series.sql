@@ -6,7 +6,7 @@ SELECT
     e.label,  -- The phrase that names it.
     d.day,  -- The UTC day.
     d.users,  -- Distinct users who searched for it.
-    d.expected_users,  -- How many its baseline predicts.
+    d.expected_users,  -- How many the four weeks before the event predict.
     d.day BETWEEN e.first_day AND e.last_day AS is_during  -- Whether the day is part of the event.
 FROM click_events AS e
 JOIN click_event_days AS d ON d.event_id = e.id

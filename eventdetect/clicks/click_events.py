@@ -1,14 +1,19 @@
 """Storing what ECO found."""
 
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from datetime import date
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+import msgspec
 import sqlalchemy as sa
 
+from eventdetect.clicks.eco.events import ClickEvent, Finding, Reading, Summary
 from eventdetect.store.tables import click_events as tables
 from eventdetect.store.tables.click_events import click_events, click_months, click_unmet_searches
-from eventdetect.store.upsert import upsert
+
+if TYPE_CHECKING:
+    from eventdetect.clicks.eco.pipeline import Result
 
 # The lists that an event holds, and the table of each.
 PARTS = {
@@ -27,22 +32,56 @@ def months(connection: sa.Connection, stream: str) -> dict[date, tuple[str, Any]
     return {month: (inputs, settings) for month, inputs, settings in rows}
 
 
-def findings(connection: sa.Connection, stream: str) -> dict[date, bytes]:
-    columns = sa.select(click_months.c.month, click_months.c.findings)
-    return {row.month: row.findings for row in connection.execute(columns.where(click_months.c.stream == stream))}
+def summaries(connection: sa.Connection, stream: str | None) -> dict[date, Summary]:
+    rows = connection.execute(sa.select(click_months.c.month, click_months.c.summary).filter_by(stream=stream))
+    return {month: msgspec.convert(summary, Summary) for month, summary in sorted(rows) if summary}
 
 
-def replace_months(
-    connection: sa.Connection, stream: str, rows: Sequence[Mapping[str, Any]], gone: Collection[date]
-) -> None:
-    connection.execute(click_months.delete().where(click_months.c.stream == stream, click_months.c.month.in_(gone)))
-    upsert(connection, click_months, [{"stream": stream, **row} for row in rows])
+def readings(connection: sa.Connection, stream: str) -> dict[date, Reading]:
+    """Those of other versions too, as far as this one can decode them, so that their ids can lead to new events."""
+    found = {}
+    rows = connection.execute(sa.select(click_months.c.month, click_months.c.findings).filter_by(stream=stream))
+    for month, packed in rows:
+        with suppress(msgspec.ValidationError):
+            reading = msgspec.msgpack.decode(packed, type=Reading | list[Finding])
+            # Schema 0001 stored the findings alone.
+            found[month] = Reading(Summary(month, month), reading) if isinstance(reading, list) else reading
+    return found
+
+
+def delete_months(connection: sa.Connection, stream: str, gone: Collection[date]) -> None:
+    for table in (click_months, tables.click_month_queries):
+        connection.execute(table.delete().where(table.c.stream == stream, table.c.month.in_(gone)))
+
+
+def add_month(connection: sa.Connection, stream: str, month: date, inputs: str, used: Any, result: "Result") -> None:
+    import pyarrow as pa
+
+    from eventdetect.store import bulk
+
+    keys, summary, queries = {"stream": stream, "month": month}, result.reading.summary, result.queries
+    stored = {"findings": msgspec.msgpack.encode(result.reading), "summary": msgspec.to_builtins(summary)}
+    _insert(connection, click_months, [keys | stored | {"inputs": inputs, "settings": used}])
+    for name, value in (
+        keys | {"last_day": max(summary.last_day, month), "tells_clicks": summary.tells_clicks}
+    ).items():
+        queries = queries.append_column(name, pa.repeat(value, len(queries)))
+    bulk.load(connection, tables.click_month_queries, queries)
+
+
+def replace_week(connection: sa.Connection, stream: str, readings: Mapping[date, Reading]) -> None:
+    """The latest month gives the week, unless it is only stray dates."""
+    connection.execute(tables.click_week_queries.delete().filter_by(stream=stream))
+    if months := [(not reading.summary.is_stray, month) for month, reading in readings.items() if reading.week]:
+        rows = [{"stream": stream, **msgspec.structs.asdict(row)} for row in readings[max(months)[1]].week]
+        _insert(connection, tables.click_week_queries, rows)
 
 
 def replace_events(
-    connection: sa.Connection, stream: str, events: Sequence[Mapping[str, Any]], unchanged: Collection[str]
+    connection: sa.Connection, stream: str, found: Sequence[ClickEvent], unchanged: Collection[str]
 ) -> None:
-    """Make `events` the stream's events. Those named in `unchanged` are not written again."""
+    """Make `found` the stream's events. Those named in `unchanged` are not written again."""
+    events = msgspec.to_builtins(found, builtin_types=[date])
     stored = set(connection.scalars(sa.select(click_events.c.id).where(click_events.c.stream == stream)))
     kept = stored.intersection(unchanged)
     if gone := [{"gone": name} for name in stored - kept]:

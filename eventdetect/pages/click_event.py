@@ -28,7 +28,11 @@ def context(found: ClickEvent) -> dict[str, Any]:
         "expected": charts.line(((row["day"].toordinal() + 0.5, row["expected_users"]) for row in series), x, y),
     }
     graph = cover_graph.draw(found.queries, found.edges)
-    return {"x": x, "y": y, "layers": layers, "graph": graph} | _strength_curves(found.strengths)
+    titles = {row["page"]: row["title"] for row in found.pages if row["title"]}
+    lasted = (event["last_day"] - event["first_day"]).days + 1
+    return {"x": x, "y": y, "layers": layers, "graph": graph, "titles": titles, "lasted": lasted} | _strength_curves(
+        found.strengths
+    )
 
 
 def _strength_curves(strengths: list[Row]) -> dict[str, Any]:

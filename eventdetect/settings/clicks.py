@@ -11,6 +11,9 @@ from eventdetect.settings.section import Count, Positive, Section, Share
 MIN_USERS = 3
 """Nothing that fewer users typed or clicked is ever shown. It is a promise, so it is not a setting."""
 
+MONTH_QUERIES = 20_000
+"""How many of a month's queries are kept for Demand and Why."""
+
 Granularity = Literal["hour", "day", "week", "month"]
 
 

@@ -24,7 +24,7 @@ WITH visits AS (
 )
 SELECT query, users FROM scores
 WHERE users >= $min_users AND users >= $min_rise * expected
-ORDER BY users * ln(users / expected) DESC, query LIMIT $top
+ORDER BY users * ln(users / expected) DESC, query
 """
 
 
@@ -44,6 +44,10 @@ class RisingClicks(HistorySource, frozen=True, kw_only=True):
         return slot_of(first.replace(tzinfo=UTC)), last_ended(last.replace(tzinfo=UTC))
 
     def queries(self, context: Context, slot: datetime) -> Found:
+        import pyarrow as pa
+
+        from eventdetect.personal import looks_personal
+
         end = slot.replace(tzinfo=None)
         start = end - SLOT
         since = start - timedelta(days=self.baseline_days)
@@ -55,8 +59,10 @@ class RisingClicks(HistorySource, frozen=True, kw_only=True):
             raise NotYet("no clicks have been imported for this slot")
         if last < end and max(context.click_files) <= start.date():
             raise NotYet("the imported clicks stop before the end of this slot")
-        limits = {"top": self.top, "min_users": self.min_users, "min_rise": self.min_rise}
+        limits = {"min_users": self.min_users, "min_rise": self.min_rise}
         rising = _rows(_RISING, files=files, since=since, start=start, end=end, **limits)
+        personal = looks_personal(pa.array([query for query, _ in rising], pa.string())).to_pylist()
+        rising = [row for row, hidden in zip(rising, personal, strict=True) if not hidden][: self.top]
         return Found([Query(query, rank, users) for rank, (query, users) in enumerate(rising, 1)])
 
 

@@ -29,13 +29,16 @@ def test_an_event_has_its_days_queries_pages_graph_and_strengths(tmp_path, prese
         (PAGE, 66, 1),
         ("https://news.example/glasses", 6, 1),
     ]
-    assert {edge.kind for edge in event.edges} == {"cover", "similarity", "session"}
+    assert {edge.kind for edge in event.edges} == {
+        "phrase" if preset == "default" else "session",
+        *(() if preset == "default" else ["similarity"]),
+    }
     assert [day.users for day in event.series] == [0] * 7 + [18, 36, 12] + [0] * 7
     top = {strength.starts: strength.strength for strength in event.strengths if strength.rank == 1}
     assert top["2024-03-13"] == pytest.approx(30 / 56, abs=1e-4)
     assert sum(top.values()) == pytest.approx(1, abs=1e-3)
     assert 0 < event.strength < 1
-    assert event.reason.startswith("66 users in 3 days")
+    assert event.reason == "66 users where there are usually next to none, peaking on 13 March"
 
 
 @pytest.mark.parametrize(
@@ -66,7 +69,7 @@ def test_a_word_gathers_its_queries_and_a_page_gathers_other_names(tmp_path):
 
 def test_a_page_that_many_topics_lead_to_joins_nothing(tmp_path):
     log = Log().burst("oscars", DAY, [20], PAGE).burst("eclipse", DAY, [20], PAGE).burst("{}", MARCH, [8] * 31, PAGE)
-    assert [(event.label, event.pages) for event in log.events(tmp_path)] == [("eclipse", []), ("oscars", [])]
+    assert [(e.label, e.pages[0].page) for e in log.events(tmp_path)] == [("eclipse", PAGE), ("oscars", PAGE)]
 
 
 def test_topics_that_share_a_word_but_not_their_days_stay_apart(tmp_path):

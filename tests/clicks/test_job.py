@@ -124,8 +124,11 @@ def test_the_command(cli, home, log, tmp_path):
     assert "default, paper" in cli("eco", "--preset", "best", fails=True).stderr
     assert cli("eco", "--month", "2024-03").stdout == "Read 1 month: 2 events, 2 new or changed.\n"
     assert cli("eco").stdout == "Already up to date.\n"
+    assert cli("eco", "--redo").stdout == "Read 1 month: 2 events, 0 new or changed.\n"
+    assert "This was a trial: nothing was stored." in cli("eco", "--preset", "paper").stdout
+    assert cli("eco").stdout == "Already up to date.\n"
     [parquet] = home.rglob("*.parquet")
     parquet.write_bytes(b"cut off")
-    assert "import" in cli("eco", "--preset", "paper", fails=True).stderr
+    assert "import" in cli("eco", "--redo", fails=True).stderr
     parquet.unlink()
-    assert "import" in cli("eco", "--preset", "paper", fails=True).stderr
+    assert "import" in cli("eco", "--redo", fails=True).stderr

@@ -95,7 +95,7 @@ def test_sessions_end_after_thirty_minutes_without_any_action(tmp_path):
 def test_a_rule_needs_support_from_several_users_and_confidence():
     sessions = [(user, (0, 1)) for user in (1, 2, 3)] + [(4, (0,)), (5, (1,)), (6, (1,))] + [(7, (2, 3))] * 5
     rows = [(query, user, number) for number, (user, asked) in enumerate(sessions) for query in asked]
-    actions = np.zeros(len(rows), ACTION)
+    actions = np.ones(len(rows), ACTION)
     queries, actions["user"], actions["session"] = np.array(rows).T
     assert [part.tolist() for part in association_rules.rules(queries, actions, 4, 3, 0.5)] == [[0], [1], [3 / 4]]
     assert not len(association_rules.rules(queries, actions, 4, 3, 0.8)[0])

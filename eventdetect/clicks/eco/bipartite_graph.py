@@ -12,7 +12,7 @@ _UNITS = {"hour": "h", "day": "D", "month": "M"}
 def pair_users(queries: Array, actions: Array, shape: tuple[int, int]) -> csr_array:
     """The distinct users of each query-page pair."""
     clicked = actions["page"] >= 0
-    return count_users(queries[clicked], actions["page"][clicked], actions["user"][clicked], shape)
+    return count_users(queries[clicked], actions["page"][clicked], actions[clicked], shape)
 
 
 def collections(times: Array, granularity: Granularity) -> Array:

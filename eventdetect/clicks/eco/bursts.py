@@ -1,6 +1,19 @@
-"""The burst test, which the paper leaves open: did a topic's share of the day's users rise above its own baseline?
+"""The burst test, which the paper leaves open: did a topic's share of the day's traffic rise above its own baseline?
 
-A topic is a series of distinct users by day. Days that the log lacks have no traffic, and so weigh nothing.
+A topic is a series of votes by day, one for each user. Days that the log lacks have no traffic, and so weigh nothing.
+
+For example, a topic has one user a day in a log of steady traffic, and then 12 and 8 on two days:
+
+>>> votes = np.array([1, 1, 1, 1, 1, 12, 8, 1, 1, 1])
+>>> [burst] = find(votes, traffic=np.full(10, 100), hurdle=12.5, lift=2.5)
+>>> burst.days, burst.usual_rate
+(slice(5, 7, None), 0.01)
+
+Those days hold a fifth of the traffic, so a steady rate would give them 5.6 of the 28 votes, and the others 22.4.
+They have 20, and the others 8. The evidence is 20 ln(20 / 5.6) + 8 ln(8 / 22.4):
+
+>>> round(burst.evidence, 1)
+17.2
 """
 
 from dataclasses import dataclass
@@ -11,9 +24,12 @@ from scipy.special import xlogy
 from eventdetect.arrays import Array, changes, ratio
 
 LONGEST_CORE_DAYS = 31
+MOST_TRAFFIC_SHARE = 0.5  # A longer stretch would leave too little for a baseline.
 PAUSE_DAYS = 2  # A burst goes on through a lull this short.
 SHOULDER_EVIDENCE = 6.0  # What a stretch needs to be left out of the baseline, or to lengthen a burst.
 SCREEN_LENGTHS = (1, 2, 3, 4, 6, 8, 11, 15, 21, 28)
+LENIENCY = 0.8  # A rough test asks for this share of the evidence, and of the lift's logarithm.
+DECIMALS = 6  # Sums are rounded, so that the order in which they were added up can never break a tie.
 
 
 @dataclass(frozen=True)
@@ -21,106 +37,140 @@ class Burst:
     days: slice
     core: slice  # The stretch with the most evidence.
     evidence: float
-    rate: float  # The baseline, as a share of a day's traffic.
+    usual_rate: float  # The topic's share of traffic on the days outside all its bursts.
 
 
 def daily_users(searches: Array, days: int) -> Array:
-    return np.bincount(_visits(searches)[1], minlength=days)
+    visits = _visits(searches)
+    return np.bincount(visits["day"], visits["weight"], days)
 
 
 def daily_votes(searches: Array, days: int) -> Array:
     """Like `daily_users`, but a user's days share one vote, so coming back again and again is no evidence."""
-    user, day = _visits(searches)
-    number = np.cumsum(changes(user)) - 1
-    # Rounded, so that the order of a sum can never break a tie.
-    return np.bincount(day, 1 / np.bincount(number)[number], days).round(9)
+    visits = _visits(searches)
+    user = np.cumsum(changes(visits["user"])) - 1
+    return np.bincount(visits["day"], visits["weight"] / np.bincount(user)[user], days).round(DECIMALS)
 
 
-def evidence(inside: Array, total: Array, share: Array, lift: float) -> Array:
-    """The binomial log-likelihood ratio of a raised rate against a steady one, when `share` of traffic fell inside.
+def evidence(inside: Array, total: Array, traffic_share: Array, lift: float) -> Array:
+    """How unlikely a steady rate makes it that `inside` of `total` votes fall on days with this share of the traffic.
 
-    It is 0 unless the rate inside is `lift` times that outside, and at least half of the traffic is outside.
+    It is 0 unless the rate on those days is `lift` times the rate on the others.
     """
-    lifted = inside * (1 - share) >= lift * (total - inside) * share
-    return np.where(lifted & (share <= 0.5), _log_likelihood_ratio(inside, total, share), 0)
+    lifted = inside * (1 - traffic_share) >= lift * (total - inside) * traffic_share
+    counts = lifted & (traffic_share <= MOST_TRAFFIC_SHARE)
+    return np.where(counts, _log_likelihood_ratio(inside, total, traffic_share), 0)
 
 
-def may_burst(daily: Array, traffic: Array, threshold: float, lift: float) -> Array:
+def may_burst(daily: Array, traffic: Array, hurdle: float, lift: float) -> Array:
     """A quick and lenient test of many series at once: which rows of `daily` are worth giving to `find`?"""
-    threshold, lift, seen = 0.8 * threshold, lift**0.8, np.flatnonzero(traffic)
-    shares = np.concatenate([[0], np.cumsum(traffic[seen])]) / traffic.sum()
-    total = daily.sum(axis=1, dtype=np.float32)
-    excess = np.zeros((len(shares), len(daily)), np.float32)  # Over a steady rate, up to each day.
-    for n, day in enumerate(seen):
-        np.add(excess[n], daily[:, day], out=excess[n + 1])
-    excess -= np.outer(shares.astype(np.float32), total)
-    found = np.zeros(len(daily), bool)
-    for length in (length for length in SCREEN_LENGTHS if length < len(seen)):
-        share, inside = shares[length:] - shares[:-length], excess[length:] - excess[:-length]
-        # Logarithms are slow. The same excess says most where traffic is least, which rules out most rows at once.
-        most = inside.max(axis=0) + total * share.min()
-        rows = np.flatnonzero(most >= threshold / -np.log(share.min()))
-        rows = rows[evidence(most[rows], total[rows], share.min(), lift) >= threshold]
-        users = inside[:, rows].T + np.outer(total[rows], share)
-        found[rows] |= (evidence(users, total[rows, None], share, lift) >= threshold).any(axis=1)
-    return found
+    hurdle, lift, logged = LENIENCY * hurdle, lift**LENIENCY, np.flatnonzero(traffic)
+    share_so_far = running_sum(traffic[logged]) / traffic.sum()
+    totals = daily.sum(axis=1, dtype=np.float32)
+    # For each day and series, the users up to that day, less those that a steady rate predicts.
+    excess_so_far = np.zeros((len(share_so_far), len(daily)), np.float32)
+    for n, day in enumerate(logged):
+        np.add(excess_so_far[n], daily[:, day], out=excess_so_far[n + 1])
+    excess_so_far -= np.outer(share_so_far.astype(np.float32), totals)
+
+    passed = np.zeros(len(daily), bool)
+    for length in (length for length in SCREEN_LENGTHS if length < len(logged)):
+        shares = share_so_far[length:] - share_so_far[:-length]
+        excess = excess_so_far[length:] - excess_so_far[:-length]
+        # Logarithms are slow, so first try each series' best case: its largest excess, on the days of least traffic.
+        best_case = excess.max(axis=0) + totals * shares.min()
+        rows = np.flatnonzero(~passed & (best_case * -np.log(shares.min()) >= hurdle))
+        rows = rows[evidence(best_case[rows], totals[rows], shares.min(), lift) >= hurdle]
+        inside = excess[:, rows].T + np.outer(totals[rows], shares)
+        passed[rows] = (evidence(inside, totals[rows, None], shares, lift) >= hurdle).any(axis=1)
+    return passed
 
 
-def find(votes: Array, traffic: Array, threshold: float, lift: float) -> list[Burst]:
-    """Take out the strongest stretch of days, and look again in what is left. Stretches that touch are one burst."""
+def find(votes: Array, traffic: Array, hurdle: float, lift: float) -> list[Burst]:
+    """A topic's bursts, the strongest first. Raised stretches that touch are one burst."""
+    stretches = _raised_stretches(votes, traffic, hurdle, lift)
+    quiet = np.ones(len(traffic), bool)
+    for _, stretch in stretches:
+        quiet[stretch] = False
+    if quiet.all():
+        return []
+    usual_rate = float(votes[quiet].sum() / traffic[quiet].sum())
+    raised = np.flatnonzero(~quiet)
+    logged_days_between = np.diff(np.cumsum(traffic > 0)[raised]) - 1
+    bursts = []
+    for run in np.split(raised, np.flatnonzero(logged_days_between > PAUSE_DAYS) + 1):
+        parts = [(score, stretch) for score, stretch in stretches if run[0] <= stretch.start <= run[-1]]
+        score, core = max(parts, key=lambda part: part[0])
+        if score >= hurdle:
+            bursts.append(Burst(slice(int(run[0]), int(run[-1]) + 1), core, score, usual_rate))
+    return sorted(bursts, key=lambda burst: -burst.evidence)
+
+
+def running_sum(series: Array) -> Array:
+    """The sum before each day, and after the last. The sum of a stretch is the difference of two of these."""
+    sums = np.zeros(len(series) + 1)
+    np.cumsum(series, out=sums[1:])
+    return sums
+
+
+def _raised_stretches(votes: Array, traffic: Array, hurdle: float, lift: float) -> list[tuple[float, slice]]:
+    """Take out the stretch of days with most evidence, and look again in what is left."""
     busy = np.flatnonzero(votes)
     first, last = np.nonzero((busy >= busy[:, None]) & (busy < busy[:, None] + LONGEST_CORE_DAYS))
-    starts, stops = busy[first], busy[last] + 1
-    quiet = np.ones(len(traffic), bool)
-    stretches: list[tuple[float, slice]] = []
+    starts, stops = busy[first], busy[last] + 1  # Of every stretch that may still be taken.
+    left = np.ones(len(traffic), bool)
+    taken: list[tuple[float, slice]] = []
     while len(starts):
-        sums, seen = (np.concatenate([[0], np.cumsum(series * quiet)]) for series in (votes, traffic))
-        scores = evidence(sums[stops] - sums[starts], sums[-1], ratio(seen[stops] - seen[starts], seen[-1]), lift)
+        votes_so_far, traffic_so_far = running_sum(votes * left), running_sum(traffic * left)
+        all_votes, all_traffic = votes_so_far[-1], traffic_so_far[-1]
+        their_votes = votes_so_far[stops] - votes_so_far[starts]
+        their_traffic = traffic_so_far[stops] - traffic_so_far[starts]
+        scores = evidence(their_votes, all_votes, ratio(their_traffic, all_traffic), lift)
         best = scores.argmax()
-        if scores[best] < (min(threshold, SHOULDER_EVIDENCE) if stretches else threshold):
+        if scores[best] < (min(hurdle, SHOULDER_EVIDENCE) if taken else hurdle):
             break
         stretch = slice(int(starts[best]), int(stops[best]))
-        inside, busyness = (series[stretch.stop] - series[stretch.start] for series in (sums, seen))
-        if lull := _lull(votes[stretch], traffic[stretch], lift * (sums[-1] - inside) / (seen[-1] - busyness)):
-            kept = (stops <= stretch.start + lull) | (starts > stretch.start + lull)
+        rate_outside = (all_votes - their_votes[best]) / (all_traffic - their_traffic[best])
+        if lull := _lull(votes[stretch], traffic[stretch], lift * rate_outside):
+            possible = (stops <= stretch.start + lull) | (starts > stretch.start + lull)
         else:
-            stretches.append((float(scores[best]), stretch))
-            quiet[stretch] = False
-            kept = quiet[starts] & quiet[stops - 1]
-        starts, stops = starts[kept], stops[kept]
-    if not stretches:
-        return []
-    rate = float(votes[quiet].sum() / traffic[quiet].sum())
-    raised = np.flatnonzero(~quiet)
-    bursts = []
-    for run in np.split(raised, np.flatnonzero(np.diff(np.cumsum(traffic > 0)[raised]) > PAUSE_DAYS + 1) + 1):
-        score, core = max((pair for pair in stretches if run[0] <= pair[1].start <= run[-1]), key=lambda pair: pair[0])
-        bursts.append(Burst(slice(int(run[0]), int(run[-1]) + 1), core, score, rate))
-    return sorted((burst for burst in bursts if burst.evidence >= threshold), key=lambda burst: -burst.evidence)
+            taken.append((float(scores[best]), stretch))
+            left[stretch] = False
+            possible = left[starts] & left[stops - 1]
+        starts, stops = starts[possible], stops[possible]
+    return taken
 
 
-def _lull(votes: Array, traffic: Array, usual_rate: float) -> int | None:
-    """A day inside a stretch around which the rate is back to usual, with a burst on either side."""
+def _lull(votes: Array, traffic: Array, raised_rate: float) -> int | None:
+    """The middle of some days inside a stretch that are below `raised_rate`, with a burst on either side of them."""
+    if len(votes) <= PAUSE_DAYS + 2:  # No room for a longer pause and a day on each side.
+        return None
     days = np.arange(len(votes))
     starts, stops = np.nonzero((days > days[:, None] + PAUSE_DAYS) & (days[:, None] > 0))
-    sums, seen = (np.concatenate([[0], np.cumsum(series)]) for series in (votes, traffic))
-    low, busyness = sums[stops] - sums[starts], seen[stops] - seen[starts]
-    sides = (sums[starts], seen[starts]), (sums[-1] - sums[stops], seen[-1] - seen[stops])
-    drop = np.minimum(*(_log_likelihood_ratio(high, high + low, side / (side + busyness)) for high, side in sides))
-    drop[low > usual_rate * busyness + 1e-9] = 0
-    if drop.max(initial=0) < SHOULDER_EVIDENCE:
-        return None
-    return int(starts[drop.argmax()] + stops[drop.argmax()]) // 2
+    votes_so_far, traffic_so_far = running_sum(votes), running_sum(traffic)
+    lull_votes = votes_so_far[stops] - votes_so_far[starts]
+    lull_traffic = traffic_so_far[stops] - traffic_so_far[starts]
+
+    def above_lull(side_votes: Array, side_traffic: Array) -> Array:
+        return _log_likelihood_ratio(side_votes, side_votes + lull_votes, side_traffic / (side_traffic + lull_traffic))
+
+    before = above_lull(votes_so_far[starts], traffic_so_far[starts])
+    after = above_lull(votes_so_far[-1] - votes_so_far[stops], traffic_so_far[-1] - traffic_so_far[stops])
+    is_low = (lull_votes - raised_rate * lull_traffic).round(DECIMALS) <= 0
+    drops = np.minimum(before, after) * is_low
+    deepest = drops.argmax()
+    return int(starts[deepest] + stops[deepest]) // 2 if drops[deepest] >= SHOULDER_EVIDENCE else None
 
 
-def _log_likelihood_ratio(inside: Array, total: Array, share: Array) -> Array:
+def _log_likelihood_ratio(inside: Array, total: Array, traffic_share: Array) -> Array:
+    """Of a raised rate inside against one rate throughout, for votes that fall inside or outside like coin tosses."""
     outside = np.maximum(total - inside, 0)
-    rise = xlogy(inside, ratio(inside, total * share)) + xlogy(outside, ratio(outside, total * (1 - share)))
-    return np.where(inside > total * share, rise, 0).round(6)
+    expected_inside, expected_outside = total * traffic_share, total * (1 - traffic_share)
+    both = xlogy(inside, ratio(inside, expected_inside)) + xlogy(outside, ratio(outside, expected_outside))
+    return np.where(inside > expected_inside, both, 0).round(DECIMALS)
 
 
-def _visits(searches: Array) -> tuple[Array, Array]:
+def _visits(searches: Array) -> Array:
+    """One search for each user and day, in order of user."""
     order = np.lexsort((searches["day"], searches["user"]))
-    user, day = searches["user"][order], searches["day"][order]
-    distinct = changes(user, day)
-    return user[distinct], day[distinct]
+    return np.asarray(searches[order[changes(searches["user"][order], searches["day"][order])]])

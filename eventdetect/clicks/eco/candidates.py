@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from eventdetect.arrays import Array, changes, encode, groups, users_of
+from eventdetect.arrays import Array, changes, encode, groups, ranges, users_of
 from eventdetect.clicks.eco import bursts, clustering
 from eventdetect.clicks.eco.verdicts import Hurdles
 from eventdetect.clicks.eco.window import SEARCH, Window
@@ -36,7 +36,7 @@ def supported_queries(window: Window, settings: ClickSettings) -> Candidates:
     numbers, texts = encode(pa.chunked_array([month.queries for month in window.months]))
     searches = window.searches(np.arange(len(numbers)))
     owners = numbers[searches["query"]]
-    users = users_of(owners, searches["user"], len(texts))
+    users = users_of(owners, searches, len(texts))
     searches = searches[users[owners] >= settings.min_support]
     return _gather(window, [searches[rows] for rows in groups(numbers[searches["query"]])])
 
@@ -61,13 +61,18 @@ def bursting_phrases(window: Window, keys: Array, hurdles: Hurdles, settings: Cl
                 phrases.append(phrase)
     phrases.sort(key=lambda phrase: -phrase.burst.evidence)
     strong = [phrase for phrase in phrases if phrase.burst.evidence >= hurdles.event]
+    # A phrase can only be part of another that holds its first search, so these are indexed by that search.
     firsts = np.array([phrase.searches["id"][0] for phrase in strong], np.int64)
+    by_first = np.argsort(firsts)
+    firsts = firsts[by_first]
 
     taken = np.zeros(window.size, bool)
     topics = []
     for rank, whole in enumerate(phrases):
-        inside = np.flatnonzero(np.isin(firsts[rank + 1 :], whole.searches["id"])) + rank + 1
-        apart = [strong[n] for n in inside if _keeps_own_time(strong[n], whole, window.traffic, settings)]
+        starts, stops = (np.searchsorted(firsts, whole.searches["id"], side) for side in ("left", "right"))
+        inside = np.sort(by_first[ranges(starts, stops - starts)])
+        parts = [strong[n] for n in inside[inside > rank]]
+        apart = [part for part in parts if _keeps_own_time(part, whole, window.traffic, settings)]
         for phrase in (*apart, whole):
             left = phrase.searches[~taken[phrase.searches["id"]]]
             if len(left) == len(phrase.searches) or (len(left) and test(left)):
@@ -78,8 +83,10 @@ def bursting_phrases(window: Window, keys: Array, hurdles: Hurdles, settings: Cl
 
 def _keeps_own_time(part: _Phrase, whole: _Phrase, traffic: Array, settings: ClickSettings) -> bool:
     """Whether a longer phrase is another topic than the rest of its word, as "just dance" is to "dance central"."""
+    if part.searches["weight"].sum() > PART_SHARE * whole.searches["weight"].sum():
+        return False
     inside = np.isin(whole.searches["id"], part.searches["id"], assume_unique=True)
-    if inside.sum() < len(part.searches) or inside.mean() > PART_SHARE:
+    if inside.sum() < len(part.searches):
         return False
     votes = np.stack([part.votes, bursts.daily_votes(whole.searches[~inside], len(traffic))])
     return bool(clustering.evolution(votes, traffic, np.array([0]), np.array([1]))[0] < settings.evolution_min)
@@ -88,13 +95,13 @@ def _keeps_own_time(part: _Phrase, whole: _Phrase, traffic: Array, settings: Cli
 def _gather(window: Window, topics: list[Array]) -> Candidates:
     """Name each topic by its commonest query, and order them in a way that no order of rows can change."""
     searches = np.concatenate([np.empty(0, SEARCH), *topics])
-    sizes = [len(topic) for topic in topics]
-    owners = np.repeat(np.arange(len(topics)), sizes)
-    counts = pa.table({"owner": owners, "text": window.texts(searches["query"])}).group_by(["owner", "text"])
-    counted = counts.aggregate([([], "count_all")])
+    sizes = [topic["weight"].sum() for topic in topics]
+    owners = np.repeat(np.arange(len(topics)), [len(topic) for topic in topics])
+    rows = pa.table({"owner": owners, "text": window.texts(searches["query"]), "weight": searches["weight"].copy()})
+    counted = rows.group_by(["owner", "text"]).aggregate([("weight", "sum")])
     counted = counted.append_column("length", pc.utf8_length(counted["text"]))
     counted = counted.sort_by(
-        [("owner", "ascending"), ("count_all", "descending"), ("length", "ascending"), ("text", "ascending")]
+        [("owner", "ascending"), ("weight_sum", "descending"), ("length", "ascending"), ("text", "ascending")]
     )
     texts = counted["text"].filter(changes(counted["owner"].to_numpy())).to_pylist()
     order = sorted(range(len(topics)), key=lambda n: (-sizes[n], texts[n]))

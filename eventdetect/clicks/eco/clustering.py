@@ -21,8 +21,8 @@ def evolution(daily: Array, traffic: Array, first: Array, second: Array) -> Arra
     return np.concatenate([np.einsum("ij,ij->i", patterns[first[n]], patterns[second[n]]) for n in parts]).round(6)
 
 
-def clusters(edges: Array, daily: Array, traffic: Array, settings: ClickSettings) -> Array:
-    """The cluster of each node. `daily` has a row for each, and the biggest come first."""
+def clusters(edges: Array, daily: Array, traffic: Array, settings: ClickSettings) -> tuple[Array, Array]:
+    """The cluster of each node, and the edges that made them. `daily` has a row for each node, the biggest first."""
     edges = edges[(edges["kind"] != "cover") | (edges["weight"] > settings.cover_min)]
     edges = edges[evolution(daily, traffic, edges["first"], edges["second"]) >= settings.evolution_min]
     if not settings.single_linkage:
@@ -30,4 +30,4 @@ def clusters(edges: Array, daily: Array, traffic: Array, settings: ClickSettings
         edges = edges[np.lexsort((edges["first"], -edges["weight"], edges["second"]))]
         edges = edges[changes(edges["second"])]
     graph = incidence(edges["first"], edges["second"], (len(daily), len(daily)))
-    return np.asarray(connected_components(graph, directed=False)[1])
+    return np.asarray(connected_components(graph, directed=False)[1]), edges

@@ -4,20 +4,25 @@ from dataclasses import dataclass
 from heapq import nsmallest
 
 import numpy as np
+from msgspec.structs import replace
 
-from eventdetect import wording
-from eventdetect.arrays import Array, encode
-from eventdetect.clicks.eco import bipartite_graph, bursts, hybrid_cover_graph, ranking, verdicts
+from eventdetect.arrays import Array, ratio, users_of
+from eventdetect.clicks.eco import bipartite_graph, bursts, campaigns, ranking, verdicts
+from eventdetect.clicks.eco.bursts import DECIMALS, Burst
 from eventdetect.clicks.eco.events import ClickEvent, Day, Edge, Finding, Strength, UnmetSearch
 from eventdetect.clicks.eco.labels import Shown, Wordings
 from eventdetect.clicks.eco.sessions import Sessions
-from eventdetect.clicks.eco.window import Window, within
+from eventdetect.clicks.eco.verdicts import Topic
+from eventdetect.clicks.eco.window import Window, head_count, within
 from eventdetect.settings.clicks import MIN_USERS
 from eventdetect.settings.stream import StreamSettings
 
 LONGEST_DAYS = 42
+LENGTHS = {"day": 3, "week": 14, "month": LONGEST_DAYS}  # The most days of each.
 BUSY_SHARE = 0.1
+USUAL_DAYS = 28
 MARGIN_DAYS = 7
+HALF_STRENGTH = 3  # An event with this many times the evidence that it needs has strength 0.5.
 SHOWN_PAIRS = 5
 UNMET_SHARE = 0.2
 
@@ -26,115 +31,156 @@ UNMET_SHARE = 0.2
 class Describer:
     window: Window
     sessions: Sessions
-    multi_topic: Array
+    joins: Array  # The edges that made the clusters.
     hurdle: float
     settings: StreamSettings
 
-    def finding(self, topic: Array, burst: bursts.Burst, evidence: float) -> Finding | None:
-        """`topic` is all the cluster's searches. Nothing comes of it if too few users, or no shared words, are left."""
-        window, traffic = self.window, self.window.traffic
-        users = bursts.daily_users(topic, len(traffic))
-        votes = bursts.daily_votes(topic, len(traffic))
-        days = main_days(votes - burst.rate * traffic, burst.days)
-        searches = within(topic, days)
-        count = len(np.unique(searches["user"]))
-        wordings = Wordings(window, searches, self.settings.language)
+    def finding(self, topic: Topic, nodes: Array, burst: Burst, evidence: float) -> Finding | None:
+        """`nodes` has the node of each of the topic's searches. Nothing comes of too few users, or no shared words."""
+        window, traffic, logged = self.window, self.window.traffic, self.window.logged_days
+        days = main_days(topic.votes - burst.usual_rate * traffic, burst.days)
+        during = (topic.searches["day"] >= days.start) & (topic.searches["day"] < days.stop)
+        searches, count = topic.searches[during], head_count(topic.searches[during])
+        wordings = Wordings(window, topic.searches, during, self.settings.language)
         if count < self.settings.clicks.min_users or not (label := wordings.label()):
             return None
 
-        # The baseline is in votes. Users who come back make the daily counts higher than that.
-        expected = burst.rate * traffic * users.sum() / votes.sum()
-        usual = float(burst.rate * traffic[days].sum())
-        peak = days.start + int(np.lexsort((-users[days], (expected - users)[days].round(6)))[0])
+        users = bursts.daily_users(topic.searches, len(traffic))
+        expected = (_usual_rate(users, topic, burst, days) * traffic).round(2)
+        usual = float(expected[days].sum())
+        times_usual = round(float(users[days].sum() / usual), 1) if usual >= 1 else None
+        peak = days.start + int(np.lexsort((-users[days], (expected - users)[days].round(DECIMALS)))[0])
         around = slice(max(days.start - MARGIN_DAYS, 0), min(days.stop + MARGIN_DAYS, len(traffic)))
-        seen = np.flatnonzero(traffic)
-        provisional = bool(burst.days.stop >= seen[-2])
-        length = days.stop - days.start
+        length, peak_day = days.stop - days.start, window.date(peak)
 
         shown = wordings.shown(label)
-        rows = np.concatenate([query.rows for query in shown])
-        actions, places = self.sessions.of(searches[rows])
-        owners = np.repeat(np.arange(len(shown)), [len(query.rows) for query in shown])[places]
-        texts = [query.text for query in shown]
-        edges = hybrid_cover_graph.edges(texts, owners, actions, self.multi_topic, self.settings)
-        support = [len(np.unique(searches["user"][query.rows])) for query in shown]
-        histories = self._histories(topic, searches, shown)
+        edges = self._edges(shown, nodes[during])
+        pages = ranking.pages(self.sessions.of(searches)[0], self.sessions)
+        size = _size(times_usual, count, window.counted)
         event = ClickEvent(
             label=label,
             first_day=window.date(days.start),
-            peak_day=window.date(peak),
+            peak_day=peak_day,
             last_day=window.date(days.stop - 1),
-            month=window.date(peak).replace(day=1),
+            month=peak_day.replace(day=1),
             days=length,
-            length="day" if length <= 3 else "week" if length <= 14 else "month",
-            period=_period(peak, days, seen),
-            provisional=provisional,
+            length=next(name for name, most in LENGTHS.items() if length <= most),
+            period=_period(peak, days, logged),
+            provisional=bool(burst.days.stop >= logged[-2]),
             users=count,
             expected_users=round(usual, 1),
-            strength=round(evidence / (evidence + 3 * self.hurdle), 3),
-            reason=f"{count:,} users in {wording.count(length, 'day')}, where its baseline predicts {usual:,.1f}; "
-            f"evidence {evidence:,.1f}, where this log needs {self.hurdle:.1f}",
-            queries=ranking.queries(shown, support, edges),
-            pages=ranking.pages(self.sessions.of(searches)[0], self.sessions, self.multi_topic),
-            edges=[Edge(texts[one], texts[other], *rest) for one, other, *rest in np.sort(edges).tolist()],
+            strength=round(evidence / (evidence + HALF_STRENGTH * self.hurdle), 3),
+            reason=f"{size}, peaking on {peak_day.day} {peak_day:%B}",
+            times_usual=times_usual,
+            evidence=round(evidence, 1),
+            evidence_needed=round(self.hurdle, 1),
+            counted=window.counted,
+            campaign=campaigns.is_link(label, wordings, shown, days, self.sessions),
+            queries=ranking.queries(shown, edges),
+            pages=pages,
+            edges=[Edge(shown[one].text, shown[other].text, *rest) for one, other, *rest in edges.tolist()],
             series=[
-                Day(window.date(int(n)), int(users[n]), round(float(expected[n]), 2))
-                for n in seen
-                if around.start <= n < around.stop
+                Day(window.date(n), int(users[n]), float(expected[n]))
+                for n in logged[(logged >= around.start) & (logged < around.stop)].tolist()
             ],
-            strengths=self._strengths(texts, histories, owners, actions, around),
-            unmet_searches=self._unmet(texts, histories, burst, days),
+            strengths=self._strengths(shown, days, around),
+            unmet_searches=self._unmet(shown, burst, days),
         )
+        if event.campaign:
+            event = replace(event, reason=f"Probably a campaign link: {event.reason}")
         raised = window.date(burst.days.start), window.date(burst.days.stop - 1)
         opening = verdicts.is_opening(burst, traffic) or event.period == "before"
         return Finding(event, raised, wordings.shares(), opening)
 
-    def _histories(self, topic: Array, searches: Array, shown: list[Shown]) -> list[Array]:
-        """For each shown query, its searches on any day of the window."""
-        numbers = encode(self.window.texts(topic["query"]))[0]
-        inside = numbers[np.isin(topic["id"], searches["id"])]
-        return [topic[np.isin(numbers, inside[query.rows])] for query in shown]
+    def _edges(self, shown: list[Shown], nodes: Array) -> Array:
+        """What really brought the shown queries together: a phrase that they hold, or an edge between two phrases.
 
-    def _strengths(
-        self, texts: list[str], histories: list[Array], owners: Array, actions: Array, days: slice
-    ) -> list[Strength]:
-        """The strength vectors of the query-page pairs with most users, over some days."""
+        A node is drawn as its commonest query. `nodes` has the node of each of the event's searches.
+        """
+        first_of_node: dict[int, int] = {}
+        found = []
+        for number in sorted(range(len(shown)), key=lambda n: -shown[n].users):
+            first = first_of_node.setdefault(int(np.bincount(nodes[shown[number].rows]).argmax()), number)
+            if first != number:
+                found.append((first, number, "phrase", 1.0))
+        drawn = np.isin(self.joins["first"], list(first_of_node)) & np.isin(self.joins["second"], list(first_of_node))
+        for one, other, kind, weight in self.joins[drawn].tolist():
+            found.append((first_of_node[one], first_of_node[other], kind, weight))
+        return np.array(sorted(found), self.joins.dtype)
+
+    def _strengths(self, shown: list[Shown], days: slice, around: slice) -> list[Strength]:
+        """The strength vectors of the event's query-page pairs with most users."""
         granularity, names = self.settings.clicks.granularity, self.sessions.pages
-        pairs = bipartite_graph.pair_users(owners, actions, (len(texts), len(names))).tocoo()
-        kept = np.flatnonzero((pairs.data >= MIN_USERS) & ~self.multi_topic[pairs.col])
-        best = nsmallest(SHOWN_PAIRS, kept, lambda n: (-pairs.data[n], pairs.row[n], names[pairs.col[n]]))
-        hours = np.arange(*(np.datetime64(self.window.date(n), "h") for n in (days.start, days.stop)))
-        hours = hours[np.repeat(self.window.traffic[days] > 0, 24)]
-        starts = np.unique(bipartite_graph.collections(hours, granularity))
-        counts = np.zeros((len(best), len(starts)))
-        for row, n in zip(counts, best, strict=True):
-            clicks = self.sessions.of(within(histories[pairs.row[n]], days))[0]
-            times = clicks["time"][clicks["page"] == pairs.col[n]]
-            np.add.at(row, np.searchsorted(starts, bipartite_graph.collections(times, granularity)), 1)
-        labels = np.datetime_as_string(starts, "m" if granularity == "hour" else "D").tolist()
-        vectors = bipartite_graph.strengths(counts).round(4).tolist()
-        return [
-            Strength(rank, start.replace("T", " "), texts[pairs.row[n]], names[pairs.col[n]], strength)
-            for rank, (n, vector) in enumerate(zip(best, vectors, strict=True), 1)
-            for start, strength in zip(labels, vector, strict=True)
+        histories = [within(query.history, around) for query in shown]
+        searches = np.concatenate(histories)
+        actions, places = self.sessions.of(searches)
+        clicked = actions["page"] >= 0
+        clicks, places = actions[clicked], places[clicked]
+        query = np.repeat(np.arange(len(shown)), list(map(len, histories)))[places]
+        pairs, pair = np.unique(query * len(names) + clicks["page"], return_inverse=True)
+        during = (searches["day"][places] >= days.start) & (searches["day"][places] < days.stop)
+        users = users_of(pair[during], clicks[during], len(pairs))
+        named = [
+            (-users[n], pairs[n] // len(names), names[pairs[n] % len(names)], n)
+            for n in np.flatnonzero(users >= MIN_USERS)
         ]
 
-    def _unmet(self, texts: list[str], histories: list[Array], burst: bursts.Burst, days: slice) -> list[UnmetSearch]:
-        """The queries that rose with the event, and that few of their users clicked anything for."""
-        traffic, found = self.window.traffic, []
-        share = traffic[days].sum() / max(traffic.sum() - traffic[burst.days].sum(), 1)
-        for text, history in zip(texts, histories, strict=True):
-            actions = self.sessions.of(within(history, days))[0]
-            users, clicking = (len(np.unique(part["user"])) for part in (actions, actions[actions["page"] >= 0]))
-            expected = float(share * (len(history) - len(within(history, burst.days))))
-            if clicking <= UNMET_SHARE * users and users >= self.settings.clicks.min_lift * expected:
-                found.append(UnmetSearch(text, users, round(expected, 1), clicking))
+        hours = np.arange(*(np.datetime64(self.window.date(n), "h") for n in (around.start, around.stop)))
+        starts = np.unique(
+            bipartite_graph.collections(hours[np.repeat(self.window.is_logged[around], 24)], granularity)
+        )
+        labels = np.datetime_as_string(starts, "m" if granularity == "hour" else "D").tolist()
+        collection = np.searchsorted(starts, bipartite_graph.collections(clicks["time"], granularity))
+        found = []
+        for rank, (_, number, page, n) in enumerate(nsmallest(SHOWN_PAIRS, named), 1):
+            counts = np.bincount(collection[pair == n], clicks["weight"][pair == n], len(starts))
+            vector = bipartite_graph.strengths(counts[None])[0].round(4).tolist()
+            found += [
+                Strength(rank, start.replace("T", " "), shown[number].text, page, strength)
+                for start, strength in zip(labels, vector, strict=True)
+            ]
         return found
+
+    def _unmet(self, shown: list[Shown], burst: Burst, days: slice) -> list[UnmetSearch]:
+        """The queries that rose with the event, and that few of their users clicked anything for."""
+        if not self.window.click_rate:  # The log records no clicks, so it cannot tell.
+            return []
+        traffic, found = self.window.traffic, []
+        few = min(UNMET_SHARE, self.window.click_rate / 2)  # Where most searches get no click, a fifth is not few.
+        share = traffic[days].sum() / max(traffic.sum() - traffic[burst.days].sum(), 1)
+        for query in shown:
+            if (clicking := head_count(within(query.history, days), "clicks")) <= few * query.users:
+                expected = float(
+                    share * (query.history["weight"].sum() - within(query.history, burst.days)["weight"].sum())
+                )
+                if query.users >= self.settings.clicks.min_lift * expected:
+                    found.append(UnmetSearch(query.text, query.users, round(expected, 1), clicking))
+        return found
+
+
+def _usual_rate(users: Array, topic: Topic, burst: Burst, days: slice) -> float:
+    """The topic's share of traffic in the weeks before the event or, at the log's start, in the weeks after it.
+
+    The burst test's own baseline leaves out a long build-up, and so may be far below what anyone would have expected.
+    """
+    ordinary = topic.window.is_logged.copy()
+    for other in topic.bursts:
+        ordinary[other.days] &= other is burst
+    chosen = np.flatnonzero(ordinary[: days.start])[-USUAL_DAYS:]
+    if len(chosen) < verdicts.OPENING_DAYS:
+        chosen = np.append(chosen, days.stop + np.flatnonzero(ordinary[days.stop :])[:USUAL_DAYS])
+    return float(ratio(users[chosen].sum(), topic.window.traffic[chosen].sum()))
+
+
+def _size(times_usual: float | None, users: int, counted: str) -> str:
+    if times_usual is None:
+        return f"{users:,} {counted} where there are usually next to none"
+    return f"{times_usual:,.{0 if times_usual >= 10 else 1}f} times usual"
 
 
 def main_days(excess: Array, raised: slice) -> slice:
     """The stretch that stands most above a tenth of the peak, so that a long, thin tail is not part of the event."""
-    sums = np.concatenate([[0], np.cumsum(excess[raised] - BUSY_SHARE * excess[raised].max())])
+    sums = bursts.running_sum(excess[raised] - BUSY_SHARE * excess[raised].max())
     lengths = np.arange(len(sums)) - np.arange(len(sums))[:, None]
     gains = np.where((lengths > 0) & (lengths <= LONGEST_DAYS), (sums - sums[:, None]).round(6), -np.inf)
     start, stop = divmod(int(gains.argmax()), len(sums))

@@ -1,8 +1,26 @@
-"""What ECO gives. Fields are named as the columns of store/tables/click_events.py, which explains them."""
+"""What ECO gives. Fields are named as the columns of store/tables/click_events.py, which explains them.
+
+Readings are stored, and those of a month whose clicks were deleted cannot be made again: give a new field a default.
+"""
 
 from datetime import date
+from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
+
+Verdict = Literal[
+    "event",
+    "usual",
+    "weak",
+    "weekly",
+    "few users",
+    "common word",
+    "no rise",
+    "season",
+    "navigational",
+    "robots",
+    "crawlers",
+]
 
 
 class RankedQuery(Struct, frozen=True):
@@ -64,6 +82,11 @@ class ClickEvent(Struct, frozen=True, kw_only=True):
     expected_users: float
     strength: float
     reason: str
+    times_usual: float | None = None
+    evidence: float | None = None
+    evidence_needed: float | None = None
+    counted: str = "users"
+    campaign: bool = False
     queries: list[RankedQuery]
     pages: list[Page]
     edges: list[Edge]
@@ -79,3 +102,40 @@ class Finding(Struct, frozen=True):
     raised: tuple[date, date]  # The first and last day above its baseline, thin tails included.
     phrases: dict[str, float]  # The share of its users who typed each of its commonest words and pairs.
     opening: bool  # The window has next to no days before it.
+
+
+class WeekQuery(Struct, frozen=True):
+    query: str
+    first_day: date
+    last_day: date
+    users: int
+    users_before: int | None
+    clicking_users: int | None
+    top_rank: int | None
+    rising_rank: int | None
+
+
+class Summary(Struct, frozen=True):
+    """The size of a month, and how it was read."""
+
+    first_day: date  # Of its window's days with real traffic.
+    last_day: date
+    is_stray: bool = False  # It has too few such days to tell anything, as when a few rows have wrong dates.
+    counted: str = "users"
+    searches: int = 0
+    clicked: int = 0  # The searches that led to a click.
+    left_out: dict[str, int] = field(default_factory=dict)  # The searches that each kind of pruning removed.
+    evidence_needed: float = 0
+
+    @property
+    def tells_clicks(self) -> bool:
+        """Not if the log records no clicks, or only the searches that led to one."""
+        return 0 < self.clicked < self.searches
+
+
+class Reading(Struct, frozen=True):
+    """All that is kept of one month's window."""
+
+    summary: Summary
+    findings: list[Finding]  # The strongest first.
+    week: list[WeekQuery] = field(default_factory=list)

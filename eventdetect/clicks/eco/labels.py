@@ -9,7 +9,8 @@ from heapq import nsmallest
 import numpy as np
 
 from eventdetect.arrays import Array, encode, users_of
-from eventdetect.clicks.eco.window import Window
+from eventdetect.clicks.eco.pruning import is_cut_short
+from eventdetect.clicks.eco.window import Window, head_count
 from eventdetect.settings.clicks import MIN_USERS
 from eventdetect.text import UNSPACED, analyser
 
@@ -17,13 +18,18 @@ _WORD = re.compile(rf"[{UNSPACED}]|[^\s{UNSPACED}]+")
 LONGEST_WORDS = 6
 MOST_QUERIES = 200  # Phrases are looked for in the commonest queries only.
 SHOWN = 20
+CREDITED_WORDS = 4  # A longer label gets no more credit,
+LENGTH_CREDIT = 0.7  # and credit grows as this power of its keywords.
+FINISHED_SHARE = 0.25  # If this share of a phrase's users went on to finish its last word, it was not a word.
 
 
 @dataclass(frozen=True)
 class Shown:
     text: str
     is_phrase: bool
-    rows: Array  # The searches that it stands for.
+    users: int
+    rows: Array  # The event's searches that it stands for.
+    history: Array  # The searches of the same queries, on any day of the window.
 
 
 @dataclass(frozen=True)
@@ -36,32 +42,46 @@ class _Phrase:
 
 
 class Wordings:
-    """What the users of some searches typed."""
+    """What the users of a topic typed. `during` says which of its searches are the event's."""
 
-    def __init__(self, window: Window, searches: Array, language: str) -> None:
+    def __init__(self, window: Window, topic: Array, during: Array, language: str) -> None:
+        self._topic, self._searches = topic, (searches := topic[during])
         self._analyser, self._user = analyser(language), searches["user"]
-        self._numbers, texts = encode(window.texts(searches["query"]))
+        self._may_be_unfinished = window.may_hold_keystrokes
+        self._weights = None  # Counting is much faster without them.
+        if window.counted == "searches":
+            self._weights = dict(zip(self._user.tolist(), searches["weight"].tolist(), strict=True))
+        self._topic_numbers, texts = encode(window.texts(topic["query"]))
+        self._numbers = self._topic_numbers[during]
         self._texts: list[str] = texts.to_pylist()
-        counts = users_of(self._numbers, self._user, len(texts)).tolist()
+        counts = users_of(self._numbers, searches, len(texts)).tolist()
         order = [(-count, len(text), text) for count, text in zip(counts, self._texts, strict=True)]
-        commonest = nsmallest(MOST_QUERIES, range(len(texts)), order.__getitem__)
+        commonest = nsmallest(MOST_QUERIES, (n for n, count in enumerate(counts) if count), order.__getitem__)
         self._rows = {self._texts[n]: np.flatnonzero(self._numbers == n) for n in commonest}
         self._users = {query: set(self._user[rows].tolist()) for query, rows in self._rows.items()}
+        self.typed = {self._texts[n]: counts[n] for n in commonest}  # The users of each, as a whole query.
         self._phrases = self._find_phrases()
 
     def label(self) -> str | None:
         """The phrase that most users typed, with credit for length and for being typed as a whole query."""
 
         def merit(phrase: _Phrase) -> tuple[float, int, str]:
-            users = self._count(phrase.queries) + len(self._users.get(phrase.text, ()))
-            return -users * min(len(phrase.keywords), 4) ** 0.7, -len(phrase.text), phrase.text
+            users = self._count(phrase.queries) + self.typed.get(phrase.text, 0)
+            return -users * min(len(phrase.keywords), CREDITED_WORDS) ** LENGTH_CREDIT, -len(phrase.text), phrase.text
 
-        return min(self._phrases, key=merit).text if self._phrases else None
+        finished = (phrase for phrase in sorted(self._phrases, key=merit) if not self._is_unfinished(phrase))
+        return next((phrase.text for phrase in finished), None)
+
+    def _is_unfinished(self, phrase: _Phrase) -> bool:
+        """With search-as-you-type, people stop at "dead isl" once they see the result."""
+        return self._may_be_unfinished and FINISHED_SHARE * self._count(phrase.queries) <= self._count(
+            query for other in self._phrases if is_cut_short(phrase.text, other.text) for query in other.queries
+        )
 
     def shown(self, label: str) -> list[Shown]:
         """Whole queries, then phrases that speak for the queries too rare to show. One word alone says too little."""
-        whole = [query for query, users in self._users.items() if len(users) >= MIN_USERS]
-        shown = [Shown(query, False, self._rows[query]) for query in whole[:SHOWN]]
+        whole = [query for query, users in self.typed.items() if users >= MIN_USERS]
+        shown = [self._show(query, False, self._rows[query]) for query in whole[:SHOWN]]
         rare = self._users.keys() - whole
         rarest = {n: f" {text} " for n, text in enumerate(self._texts) if text not in self._users}
         phrases = [p for p in self._phrases if (len(p.keywords) > 1 or p.text == label) and p.text not in whole]
@@ -71,11 +91,17 @@ class Wordings:
             if len(shown) < SHOWN and self._count(queries) >= MIN_USERS:
                 others = [n for n, text in rarest.items() if f" {phrase.text} " in text]
                 rows = [np.flatnonzero(np.isin(self._numbers, others)), *(self._rows[query] for query in queries)]
-                shown.append(Shown(phrase.text, True, np.concatenate(rows)))
+                shown.append(self._show(phrase.text, True, np.concatenate(rows)))
                 rare -= queries
                 for n in others:
                     del rarest[n]
         return shown
+
+    def _show(self, text: str, is_phrase: bool, rows: Array) -> Shown:
+        is_its_query = np.zeros(len(self._texts), bool)
+        is_its_query[self._numbers[rows]] = True
+        users = head_count(self._searches[rows]) if is_phrase else self.typed[text]
+        return Shown(text, is_phrase, users, rows, self._topic[is_its_query[self._topic_numbers]])
 
     def shares(self) -> dict[str, float]:
         """The share of users who typed each of the commonest keywords and pairs of them."""
@@ -85,7 +111,8 @@ class Wordings:
         return {words: round(-users / everyone, 3) for users, words in reversed(commonest)}
 
     def _count(self, queries: Iterable[str]) -> int:
-        return len(set[int]().union(*(self._users[query] for query in queries)))
+        users = set[int]().union(*(self._users[query] for query in queries))
+        return len(users) if self._weights is None else sum(map(self._weights.__getitem__, users))
 
     def _find_phrases(self) -> list[_Phrase]:
         holders = defaultdict[str, set[str]](set)
@@ -102,7 +129,7 @@ class Wordings:
         stop = self._analyser.stop_terms
         for terms, texts in spellings.items():
             users, text = min((-self._count(holders[text]), text) for text in texts)
-            typed_alone = len(self._users.get(text, ())) >= MIN_USERS
+            typed_alone = self.typed.get(text, 0) >= MIN_USERS
             if terms and -users >= MIN_USERS and (typed_alone or not {terms[0], terms[-1]} & stop):
                 queries = frozenset[str]().union(*(holders[text] for text in texts))
                 phrases.append(_Phrase(text, tuple(term for term in terms if term not in stop) or terms[:1], queries))

@@ -1,7 +1,4 @@
-"""One month of a click log, as ECO holds it: pruned searches, indexed by phrase.
-
-A search is one user's use of one query on one day, however often they sent it and whatever they clicked.
-"""
+"""One month of a click log, as ECO holds it: pruned searches, indexed by phrase."""
 
 from calendar import monthrange
 from collections.abc import Sequence
@@ -12,95 +9,108 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 from scipy.sparse import csc_array, csr_array
 
-from eventdetect.arrays import Array, changes, encode, runs
-from eventdetect.clicks.eco import pruning
+from eventdetect.arrays import Array, changes, runs
+from eventdetect.clicks.eco import parquet, pruning
+from eventdetect.clicks.eco.events import Verdict
 from eventdetect.clicks.eco.phrases import phrases
-from eventdetect.errors import EventDetectError
+from eventdetect.personal import looks_personal
 from eventdetect.settings.stream import StreamSettings
 
-HOURS = 31 * 24
 HEAVY_SHARE = 0.05
+AUTOMATED: tuple[Verdict, ...] = ("robots", "crawlers")
 
 
 @dataclass(frozen=True)
 class Month:
     first_day: date
     files: Sequence[Path]
+    counted: str  # What the log counts: users, sessions or searches.
+    left_out: dict[str, int]  # How many searches each kind of pruning removed.
+    automated: dict[Verdict, Array]  # For robots and for crawlers, a query and a user for each search that they sent.
     queries: pa.Array
     users: Array
-    starts: Array  # Where each query's searches begin in `user` and `day`.
+    starts: Array  # Where each query's searches begin in the next four arrays.
     user: Array  # For each search, its place in `users`.
     day: Array
+    weight: Array
+    clicks: Array
+    day_users: Array  # The log's distinct users on each day.
     keys: Array  # Of its phrases, in order.
     holders: csr_array  # For each phrase, the queries that hold it.
     daily: csr_array  # For each phrase, its distinct users on each day.
     totals: Array  # For each phrase, the sum of those.
-    heavy: Array  # The keys of the phrases that ever take a large share of a day's users.
+    heavy: list[Array]  # For each day, the keys of the phrases that take a large share of its users.
 
 
 def read_month(first_day: date, files: Sequence[Path], settings: StreamSettings) -> Month:
-    queries, users, query, user, hour = _searches(first_day, files)
-    day = (hour // 24).astype(np.int8)
+    found = parquet.searches(first_day, files)
+    queries, query, user, weight = found.queries, found.query, found.user, found.weight
+    day, days = (found.hour // 24).astype(np.int8), monthrange(first_day.year, first_day.month)[1]
     keys, holders = phrases(queries, settings)
 
-    kept = ~pruning.robots(user, day, settings.clicks.robot_queries)
+    pruned = {"personal details": looks_personal(queries).to_numpy(zero_copy_only=False)[query]}
     if pattern := settings.ignored_pattern():
-        kept &= ~pc.match_substring_regex(queries, f"^(?:{pattern})$").to_numpy(zero_copy_only=False)[query]
-    kept[kept] = ~pruning.swarms(hour[kept], query[kept], holders)
-    present = np.zeros((monthrange(first_day.year, first_day.month)[1], len(users)), bool)
-    present[day[kept], user[kept]] = True
-    traffic = np.count_nonzero(present, axis=1)
-    kept &= ~pruning.gaps(traffic)[day]
-    query, user, day = query[kept], user[kept], day[kept]
+        ignored = pc.match_substring_regex(queries, f"^(?:{pattern})$")
+        pruned["ignore_queries"] = ignored.to_numpy(zero_copy_only=False)[query]
+    kept = ~np.logical_or.reduce(list(pruned.values()))
+    pruned["robots"] = pruning.robots(user, day, settings.clicks.robot_queries) & kept
+    kept &= ~pruned["robots"]
+    pruned["crawlers"] = np.zeros_like(kept)
+    pruned["crawlers"][kept] = pruning.crawlers(found.hour[kept], user[kept], query[kept], holders)
+    kept &= ~pruned["crawlers"]
+    left_out = {"keystrokes": found.keystrokes} | {why: int(weight[rows].sum()) for why, rows in pruned.items()}
+    automated = {why: np.stack([query[pruned[why]], user[pruned[why]]]) for why in AUTOMATED}
+    query, user, day, weight = query[kept], user[kept], day[kept], weight[kept]
 
-    daily = _daily_users(holders.T.tocsr(), query, user, day, len(traffic))
-    heavy = keys[daily.indices[daily.data > HEAVY_SHARE * np.repeat(traffic, np.diff(daily.indptr))]]
-    starts = np.searchsorted(query, np.arange(len(queries) + 1, dtype=np.int32))
+    user_weights = np.zeros(len(found.users), weight.dtype)
+    user_weights[user] = weight
+    day_users, daily = _daily_users(holders.T.tocsr(), query, user, day, user_weights, days)
+    heavy = [keys[(daily[:, [n]] > HEAVY_SHARE * day_users[n]).indices] for n in range(days)]
     daily = daily.tocsr()
-    totals = daily @ np.ones(len(traffic), np.int32)
-    return Month(first_day, files, queries, users, starts, user, day, keys, holders, daily, totals, heavy)
+    return Month(
+        first_day=first_day,
+        files=files,
+        counted=found.counted,
+        left_out=left_out,
+        automated=automated,
+        queries=queries,
+        users=found.users,
+        starts=np.searchsorted(query, np.arange(len(queries) + 1, dtype=np.int32)),
+        user=user,
+        day=day,
+        weight=weight,
+        clicks=found.clicks[kept],
+        day_users=day_users,
+        keys=keys,
+        holders=holders,
+        daily=daily,
+        totals=daily @ np.ones(days, np.int64),
+        heavy=heavy,
+    )
 
 
-def _searches(first_day: date, files: Sequence[Path]) -> tuple[pa.Array, Array, Array, Array, Array]:
-    """The distinct queries and users; and the query, user and first hour of each search, in order of query."""
+def _daily_users(
+    held: csr_array, query: Array, user: Array, day: Array, user_weights: Array, days: int
+) -> tuple[Array, csc_array]:
+    """The users of each day, and of each phrase on each day. `held` has each query's phrases.
 
-    def column(name: str) -> pa.ChunkedArray:  # One at a time, to hold less.
-        return pa.concat_tables(_read(file, name) for file in files)[name]
-
-    # One number for each row, so that one sort both groups the rows and brings repeats together.
-    query, queries = encode(column("query"))
-    user, users = encode(column("user"))
-    packed = (query.astype(np.int64) * len(users) + user) * HOURS
-    packed += (column("time").to_numpy() - np.datetime64(first_day)) // np.timedelta64(1, "h")
-    packed.sort()
-    packed = packed[changes(packed // 24)]
-    hour = (packed % HOURS).astype(np.int16)
-    query, user = (part.astype(np.int32) for part in np.divmod(packed // HOURS, len(users)))
-    return queries, users.to_numpy(), query, user, hour
-
-
-def _read(file: Path, column: str) -> pa.Table:
-    try:
-        with pq.ParquetFile(file) as parquet:
-            return parquet.read([column])
-    except (OSError, pa.ArrowInvalid):
-        raise EventDetectError(f"cannot read {file}: restore it, or delete it and import its log again") from None
-
-
-def _daily_users(held: csr_array, query: Array, user: Array, day: Array, days: int) -> csc_array:
-    """A user counts once a day, in however many queries they used a phrase. `held` has each query's phrases."""
-    used, counts = [], []
+    A user counts once a day, in however many queries they used a phrase.
+    """
+    everyone, used, counts = np.zeros(days), [], []
     for today in range(days):
         rows = np.flatnonzero(day == today)
+        present = np.zeros(len(user_weights), bool)
+        present[user[rows]] = True
+        everyone[today] = user_weights[present].sum()
         found = held[query[rows]]
         pairs = found.indices.astype(np.int64) << 32 | np.repeat(user[rows], np.diff(found.indptr))
         pairs.sort()
-        phrase = (pairs[changes(pairs)] >> 32).astype(np.int32)
-        bounds = runs(phrase)
-        used.append(phrase[bounds[:-1]])
-        counts.append(np.diff(bounds))
+        pairs = pairs[changes(pairs)]
+        phrase, its_user = (pairs >> 32).astype(np.int32), pairs.astype(np.int32)
+        firsts = runs(phrase)[:-1]
+        used.append(phrase[firsts])
+        counts.append(np.add.reduceat(user_weights[its_user], firsts, dtype=np.result_type(user_weights, np.int32)))
     bounds = np.cumsum([0, *map(len, used)], dtype=np.int32)
-    return csc_array((np.concatenate(counts), np.concatenate(used), bounds), shape=(held.shape[1], days))
+    return everyone, csc_array((np.concatenate(counts), np.concatenate(used), bounds), shape=(held.shape[1], days))

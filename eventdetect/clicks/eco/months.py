@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from eventdetect.clicks.eco import pipeline
 from eventdetect.clicks.eco.bursts import PAUSE_DAYS
-from eventdetect.clicks.eco.events import ClickEvent, Finding
+from eventdetect.clicks.eco.events import ClickEvent, Finding, Reading
 from eventdetect.clicks.eco.log import Month, read_month
 from eventdetect.clicks.eco.window import Window
 from eventdetect.ids import event_id
@@ -38,13 +38,13 @@ def detect(
     files: Files, settings: StreamSettings, stream: str = "default", progress: Progress = silent
 ) -> list[ClickEvent]:
     """All the events of a log."""
-    return events(join(dict(read(files, files, settings, progress)), stream))
+    return events(join({month: found.reading for month, found in read(files, files, settings, progress)}, stream))
 
 
 def read(
     files: Files, months: Collection[date], settings: StreamSettings, progress: Progress = silent
-) -> Iterator[tuple[date, list[Finding]]]:
-    """The findings of some months. A month's files are read once, however many windows hold them."""
+) -> Iterator[tuple[date, pipeline.Result]]:
+    """What some months show. A month's files are read once, however many windows hold them."""
     windows = [settings.clicks.window(month, files) for month in sorted(months)]
     held: dict[date, Future[Month]] = {}
     found = []
@@ -63,21 +63,25 @@ def read(
         pool.shutdown(cancel_futures=True)
 
 
-def _findings(months: list[Future[Month]], settings: StreamSettings) -> list[Finding]:
-    return pipeline.findings(Window([month.result() for month in months]), settings)
+def _findings(months: list[Future[Month]], settings: StreamSettings) -> pipeline.Result:
+    return pipeline.read(Window([month.result() for month in months]), settings)
 
 
-def join(found: Mapping[date, Sequence[Finding]], stream: str) -> list[Joined]:
+def join(found: Mapping[date, Reading], stream: str) -> list[Joined]:
     """Go through the months in order. A finding is a new event, one that is known, or the continuation of one."""
     joined: dict[str, Joined] = {}
-    for month in sorted(found):
+    months = sorted(month for month in found if found[month].findings or not found[month].summary.is_stray)
+    for month in months:
+        summary = found[month].summary
+        # The last month whose window began earlier than this one's.
+        longer = max((m for m in months if m < month and found[m].summary.first_day < summary.first_day), default=None)
         by_phrase = defaultdict[str, list[str]](list)
         for name, old in joined.items():
             for phrase in old.finding.phrases:
                 by_phrase[phrase].append(name)
-        for finding in found[month]:
-            if finding.opening and finding.raised[0].replace(day=1) > min(found):
-                continue  # An earlier window held the days before it, and is the better judge.
+        for finding in found[month].findings:
+            if finding.opening and longer and finding.raised[0] <= found[longer].summary.last_day:
+                continue  # That window held the days before it too, and is the better judge.
             near = {name for phrase in finding.phrases for name in by_phrase[phrase] if name in joined}
             known = [old for name in near if (old := joined[name]).month < month and _same(old.finding, finding)]
             known.sort(key=lambda old: (old.finding.event.first_day, old.ids))
@@ -89,7 +93,9 @@ def join(found: Mapping[date, Sequence[Finding]], stream: str) -> list[Joined]:
             elif any(old.finding.event.provisional or finding.event.month > old.month for old in known):
                 ids = tuple(name for old in known for name in joined.pop(old.ids[0]).ids)
                 joined[ids[0]] = Joined(ids, finding, month)
-        joined = {name: _closed(old) if old.month < month else old for name, old in joined.items()}
+        for name, old in joined.items():
+            if found[old.month].summary.last_day < summary.last_day and not summary.is_stray:
+                joined[name] = _closed(old)
     return list(joined.values())
 
 

@@ -1,35 +1,54 @@
 """ECO for one month: candidates, graph, clusters, burst test, ranking."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
 
 from eventdetect.arrays import Array, count_users, groups
-from eventdetect.clicks.eco import bursts, candidates, clustering, hybrid_cover_graph, pruning, verdicts
+from eventdetect.clicks.eco import bursts, candidates, clustering, hybrid_cover_graph, pruning, tallies, verdicts
 from eventdetect.clicks.eco.description import Describer
-from eventdetect.clicks.eco.events import Finding
+from eventdetect.clicks.eco.events import Finding, Reading
 from eventdetect.clicks.eco.sessions import read_sessions
+from eventdetect.clicks.eco.tallies import Outcome
+from eventdetect.clicks.eco.verdicts import Hurdles, Topic
 from eventdetect.clicks.eco.window import Window, within
 from eventdetect.settings.stream import StreamSettings
 
 
-def findings(window: Window, settings: StreamSettings) -> list[Finding]:
-    """The events that a window shows, the strongest first."""
+@dataclass(frozen=True)
+class Result:
+    reading: Reading
+    queries: pa.Table  # What became of the month's commonest.
+
+
+def read(window: Window, settings: StreamSettings) -> Result:
+    phrases, totals = window.phrase_keys(settings.clicks.min_support)
+    hurdles = verdicts.hurdles(window, phrases, totals, settings.clicks.min_evidence)
+    tested = list(_tested(window, phrases, hurdles, settings)) if len(window.logged_days) > 1 else []
+    found = [finding for _, finding in tested if finding]
+    found.sort(key=lambda one: (-one.event.strength, -one.event.users, one.event.label, one.event.first_day))
+    # Of a query's outcomes, the one that got furthest is told.
+    outcomes = sorted((one for one, _ in tested), key=lambda one: (bool(one.label), one.evidence or 0, one.label or ""))
+    reading = Reading(tallies.summary(window, hurdles.event), found, tallies.week_queries(window, hurdles.dispersion))
+    return Result(reading, tallies.month_queries(window, outcomes))
+
+
+def _tested(
+    window: Window, phrases: Array, hurdles: Hurdles, settings: StreamSettings
+) -> Iterator[tuple[Outcome, Finding | None]]:
     clicks, traffic = settings.clicks, window.traffic
-    if np.count_nonzero(traffic) < 2:
-        return []
-    phrases, totals = window.phrase_keys(clicks.min_support)
-    hurdles = verdicts.hurdles(window, phrases, totals, clicks.min_evidence)
     if clicks.candidates == "phrases":
         nodes = candidates.bursting_phrases(window, phrases, hurdles, clicks)
     else:
         nodes = candidates.supported_queries(window, clicks)
     if not nodes.texts:
-        return []
+        return
 
     def daily(owners: Array) -> Array:
         shape = (owners.max() + 1, len(traffic))
-        return np.asarray(count_users(owners, nodes.searches["day"], nodes.searches["user"], shape).toarray())
+        return np.asarray(count_users(owners, nodes.searches["day"], nodes.searches, shape).toarray())
 
     sessions = read_sessions(window, nodes.searches, clicks.session_minutes)
     actions, places = sessions.of(nodes.searches)
@@ -38,26 +57,26 @@ def findings(window: Window, settings: StreamSettings) -> list[Finding]:
     multi_topic = pruning.multi_topic(owners, actions, sessions.visits)
     edges = hybrid_cover_graph.edges(nodes.texts, owners, actions, multi_topic, settings)
     edges = edges[~navigational[edges["first"]] & ~navigational[edges["second"]]]
+    yield Outcome(nodes.searches[navigational[nodes.owners]], "navigational"), None
 
-    cluster = clustering.clusters(edges, series, traffic, clicks)
+    cluster, joins = clustering.clusters(edges, series, traffic, clicks)
     promising = bursts.may_burst(daily(cluster[nodes.owners]), traffic, hurdles.candidate, clicks.min_lift)
     promising[cluster[navigational]] = False
 
-    describer = Describer(window, sessions, multi_topic, hurdles.event, settings)
+    describer = Describer(window, sessions, joins, hurdles.event, settings)
     members = groups(cluster[nodes.owners])
-    found = [one for n in np.flatnonzero(promising) for one in _test(nodes.searches[members[n]], describer)]
-    return sorted(found, key=lambda f: (-f.event.strength, -f.event.users, f.event.label, f.event.first_day))
-
-
-def _test(topic: Array, describer: Describer) -> Iterator[Finding]:
-    window, settings = describer.window, describer.settings
-    votes = bursts.daily_votes(topic, len(window.traffic))
-    found = bursts.find(votes, window.traffic, describer.hurdle, settings.clicks.min_lift)
-    for burst in found:
-        evidence = verdicts.beyond_weekday(burst, votes, window.traffic, settings.clicks.min_lift)
-        if (
-            verdicts.is_enough(evidence / describer.hurdle, window, within(topic, burst.core), settings)
-            and verdicts.has_shape(burst, found, votes, window.traffic)
-            and (finding := describer.finding(topic, burst, evidence))
-        ):
-            yield finding
+    for rows in (members[n] for n in np.flatnonzero(promising)):
+        searches = nodes.searches[rows]
+        votes = bursts.daily_votes(searches, len(traffic))
+        topic = Topic(window, searches, votes, bursts.find(votes, traffic, hurdles.event, clicks.min_lift))
+        for burst in topic.bursts:
+            verdict, evidence = verdicts.judge(burst, topic, hurdles, settings)
+            finding = describer.finding(topic, nodes.owners[rows], burst, evidence) if verdict == "event" else None
+            if finding:
+                days = slice(window.number(finding.event.first_day), window.number(finding.event.last_day) + 1)
+                yield Outcome(within(searches, days), verdict, round(evidence, 1), finding.event.label), finding
+            else:
+                verdict = "few users" if verdict == "event" else verdict
+                yield Outcome(within(searches, burst.days), verdict, round(evidence, 1)), None
+        for burst in [] if topic.bursts else bursts.find(votes, traffic, hurdles.candidate, clicks.min_lift):
+            yield Outcome(within(searches, burst.days), "weak", round(burst.evidence, 1)), None

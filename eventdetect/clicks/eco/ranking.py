@@ -32,11 +32,12 @@ def closeness(adjacent: Array) -> Array:
     return np.asarray(ratio(np.ones_like(steps), steps).sum(axis=1) / max(len(adjacent) - 1, 1))
 
 
-def queries(shown: list[Shown], users: list[int], edges: Array) -> list[RankedQuery]:
+def queries(shown: list[Shown], edges: Array) -> list[RankedQuery]:
     """Support counts most. Closeness can add as much again, and so can being a link that holds the graph together."""
     adjacent = np.zeros((len(shown), len(shown)), bool)
     adjacent[edges["first"], edges["second"]] = adjacent[edges["second"], edges["first"]] = True
     dominating, close = dominating_set(adjacent), closeness(adjacent).round(3)
+    users = [query.users for query in shown]
     merit = users * (1 + close + (dominating & adjacent.any(axis=1)))
     return [
         RankedQuery(rank, shown[n].text, shown[n].is_phrase, users[n], bool(dominating[n]), float(close[n]))
@@ -44,11 +45,10 @@ def queries(shown: list[Shown], users: list[int], edges: Array) -> list[RankedQu
     ]
 
 
-def pages(actions: Array, sessions: Sessions, multi_topic: Array) -> list[Page]:
+def pages(actions: Array, sessions: Sessions) -> list[Page]:
     clicks = actions[actions["page"] >= 0]
-    clicks = clicks[~multi_topic[clicks["page"]]]
     numbers, page = np.unique(clicks["page"], return_inverse=True)
-    users = users_of(page, clicks["user"], len(numbers))
+    users = users_of(page, clicks, len(numbers))
     ranked = ~np.isnan(clicks["rank"])
     sums, counts = (np.bincount(page[ranked], weights, len(numbers)) for weights in (clicks["rank"][ranked], None))
     ranks = np.where(counts > 0, ratio(sums, counts).round(2), np.inf)

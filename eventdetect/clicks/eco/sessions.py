@@ -6,14 +6,16 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 
-from eventdetect import engine
 from eventdetect.arrays import Array, encode, ranges
+from eventdetect.clicks.eco.parquet import log_view
 from eventdetect.clicks.eco.window import Window
+from eventdetect.personal import holds_email
 
 ACTION = np.dtype(
     [
         ("search", np.int64),
         ("user", np.uint64),
+        ("weight", np.int64),  # How many users it stands for: one, or a total's clicks.
         ("session", np.int64),
         ("time", "datetime64[s]"),
         ("page", np.int32),  # -1: no click.
@@ -24,7 +26,7 @@ ACTION = np.dtype(
 # A session is named by its number among all sessions. Repeated rows are one action.
 _ACTIONS = """
 WITH days AS (
-    SELECT user, query, time, page, min(rank) AS rank FROM log
+    SELECT user, query, time, page, min(rank) AS rank, max(clicks) AS clicks FROM log
     SEMI JOIN wanted ON log.user = wanted.user AND log.time::DATE = wanted.day
     GROUP BY ALL
 ), cuts AS (
@@ -32,12 +34,15 @@ WITH days AS (
 ), sessions AS (
     SELECT *, (sum(cut::INTEGER) OVER (ORDER BY user, time))::BIGINT AS session FROM cuts
 )
-SELECT wanted.id AS search, wanted.user, session, time, page, rank::DOUBLE AS rank FROM sessions
+SELECT wanted.id AS search, wanted.user, greatest(clicks, 1) AS weight, session, time, page, rank::DOUBLE AS rank
+FROM sessions
 JOIN wanted ON sessions.user = wanted.user AND sessions.time::DATE = wanted.day AND sessions.query = wanted.query
 ORDER BY search
 """
 _VISITS = """
-SELECT count(DISTINCT hash(user, time::DATE)) AS visits FROM log JOIN pages USING (page) GROUP BY number ORDER BY number
+SELECT sum(clicks)::BIGINT AS visits
+FROM (SELECT DISTINCT number, user, time::DATE, clicks FROM log JOIN pages USING (page))
+GROUP BY number ORDER BY number
 """
 
 
@@ -62,19 +67,18 @@ def read_sessions(window: Window, searches: Array, session_minutes: float) -> Se
     wanted = {
         "id": np.ascontiguousarray(searches["id"]),
         "user": np.ascontiguousarray(searches["user"]),
-        "day": np.datetime64(window.first_day) + searches["day"],
+        "day": np.datetime64(window.first_day) + searches["day"].astype(np.int64),
         "query": window.texts(searches["query"]),
     }
-    with engine.connect() as connection:
-        files = [str(file) for month in window.months for file in month.files]
-        connection.read_parquet(files, hive_partitioning=False).create_view("log")
+    with log_view([file for month in window.months for file in month.files]) as connection:
         connection.register("wanted", pa.table(wanted))
         rows = connection.sql(_ACTIONS, params={"pause": session_minutes * 60}).to_arrow_table()
         actions = np.empty(len(rows), ACTION)
-        for name in ("search", "user", "session", "time", "rank"):
+        for name in ("search", "user", "weight", "session", "time", "rank"):
             actions[name] = rows[name].to_numpy()
         actions["page"] = -1
         actions["page"][rows["page"].is_valid().to_numpy()], pages = encode(rows["page"].drop_null())
         connection.register("pages", pa.table({"page": pages, "number": np.arange(len(pages))}))
         visits = connection.sql(_VISITS).to_arrow_table()["visits"].to_numpy()
+    actions["page"][np.isin(actions["page"], np.flatnonzero(holds_email(pages)))] = -1
     return Sessions(actions, pages.to_pylist(), visits)

@@ -1,21 +1,29 @@
 """When a burst is an event: the evidence that a log demands, and the other explanations to rule out."""
 
 from dataclasses import dataclass
+from statistics import median
 
 import numpy as np
 from scipy.special import kl_div
 
 from eventdetect.arrays import Array, ratio, users_of
-from eventdetect.clicks.eco.bursts import Burst
+from eventdetect.clicks.eco import bursts
+from eventdetect.clicks.eco.bursts import DECIMALS, LENIENCY, Burst
+from eventdetect.clicks.eco.events import Verdict
 from eventdetect.clicks.eco.phrases import keywords
-from eventdetect.clicks.eco.window import Window
+from eventdetect.clicks.eco.window import Window, head_count, within
 from eventdetect.settings.stream import StreamSettings
 
 CANDIDATE_MARGIN = 5.0  # A phrase may fall this far short, since others may join it.
+EVERYDAY_PHRASES = 2000
 MOST_DISPERSION = 3.0
 OPENING_DAYS = 3
 SHORT_DAYS = 7
 RISE = 2.0
+SEASON_DAYS = 20  # The standard deviation of the narrowest bump that is a season.
+SEASON_MARGIN = 3.0  # A burst's days were picked to fit, so they must fit this much better than a season does.
+SEASON_LIFT = 1.5
+FITTING_ROUNDS = 100
 MIN_AGREEMENT = 0.6
 DISAGREEMENT_MARGIN = 2.0
 FEW_USERS = 5  # So few may be one household, or one person under several ids.
@@ -26,31 +34,72 @@ FEW_USERS_MARGIN = 1.25
 class Hurdles:
     candidate: float
     event: float
+    dispersion: float  # The variance of an everyday phrase's daily users, over what chance alone would give.
 
 
 def hurdles(window: Window, phrases: Array, totals: Array, min_evidence: float) -> Hurdles:
     """More phrases give chance more tries, and a log whose everyday phrases swing widely makes a swing mean less."""
-    # In logs with no events, from 20,000 to a million phrases, the luckiest has about this much.
-    chance = max(min_evidence, 1.5 * np.log(1 + len(phrases) / 5))
-    days = int(np.count_nonzero(window.traffic))
-    daily = window.daily_users(phrases[totals >= days][:2000])  # Keys are hashes, so this is a fair sample.
-    daily = daily[np.count_nonzero(daily, axis=1) >= days / 3]
-    expected = np.outer(daily.sum(axis=1), window.traffic / window.traffic.sum())
-    pearson = ratio((daily - expected) ** 2, expected).sum(axis=1) / max(days - 1, 1)
-    dispersion = np.clip(np.median(pearson), 1, MOST_DISPERSION) if len(daily) else 1
-    return Hurdles(float(max(chance - CANDIDATE_MARGIN, chance / 2)), round(float(chance * dispersion), 6))
+    luckiest = 1.5 * np.log(1 + len(phrases) / 5)  # As measured in logs with no events, of up to a million phrases.
+    chance = max(min_evidence, luckiest)
+    logged = window.logged_days
+    daily = window.daily_users(phrases[totals >= len(logged)][:EVERYDAY_PHRASES])  # Keys are hashes: a fair sample.
+    daily = daily[np.count_nonzero(daily, axis=1) >= len(logged) / 3][:, logged]
+    noise = dispersion = 1.0
+    if len(daily) and len(logged) > 1:
+        expected = np.outer(daily.sum(axis=1), window.traffic[logged] / window.traffic.sum())
+        residuals = (daily - expected) / np.sqrt(expected)
+        # Swings over weeks are partly the events themselves, so they count only up to a limit. Noise from one day to
+        # the next counts in full: a difference of two days has twice the variance of one.
+        noise = max(float(np.median(np.mean(np.diff(residuals) ** 2, axis=1))) / 2, 1)
+        dispersion = max(min(float(np.median(residuals.var(axis=1, ddof=1))), MOST_DISPERSION), noise)
+    candidate = max(chance - CANDIDATE_MARGIN, chance / 2)
+    return Hurdles(*(round(float(value), DECIMALS) for value in (candidate * noise, chance * dispersion, dispersion)))
+
+
+@dataclass(frozen=True)
+class Topic:
+    """A cluster's searches, and the bursts in them."""
+
+    window: Window
+    searches: Array
+    votes: Array
+    bursts: list[Burst]
+
+
+def judge(burst: Burst, topic: Topic, needed: Hurdles, settings: StreamSettings) -> tuple[Verdict, float]:
+    """The first rule that a burst fails, or "event"; and its evidence."""
+    traffic, searches = topic.window.traffic, within(topic.searches, burst.core)
+    evidence = beyond_weekday(burst, topic.votes, traffic, settings.clicks.min_lift)
+    margin = evidence / needed.event
+    verdict: Verdict = "event"
+    if margin < 1:
+        verdict = "weekly"
+    elif margin < FEW_USERS_MARGIN and head_count(searches) <= FEW_USERS:
+        verdict = "few users"
+    elif margin < DISAGREEMENT_MARGIN and not _users_agree(topic.window, searches, settings):
+        verdict = "common word"
+    elif not has_shape(burst, topic.bursts, topic.votes, traffic):
+        verdict = "no rise"
+    elif is_season(burst, topic, needed):
+        verdict = "season"
+    return verdict, evidence
 
 
 def beyond_weekday(burst: Burst, votes: Array, traffic: Array, lift: float) -> float:
     """The evidence that is left when each day is compared with the same weekday of other weeks."""
-    others = traffic > 0
-    others[burst.days] = False
-    weekday = np.arange(len(traffic)) % 7
-    rates = [np.median(votes[same] / traffic[same]) if (same := others & (weekday == n)).any() else 0 for n in range(7)]
-    expected = (np.maximum(rates, burst.rate)[weekday] * traffic)[burst.core].sum()
+    rates = np.where(traffic > 0, ratio(votes, traffic), np.nan)
+    rates[burst.days] = np.nan
+    usual = [_median(rates[weekday::7]) for weekday in range(7)]
+    expected = (np.resize(np.maximum(usual, burst.usual_rate), len(traffic)) * traffic)[burst.core].sum()
     seen = votes[burst.core].sum()
-    # Medians of a few days are noisy, hence the milder lift.
-    return round(min(burst.evidence, float(kl_div(seen, expected))), 6) if seen >= lift**0.8 * expected else 0.0
+    if seen < lift**LENIENCY * expected:  # Medians of a few days are noisy, hence the milder lift.
+        return 0.0
+    return round(min(burst.evidence, float(kl_div(seen, expected))), DECIMALS)
+
+
+def _median(rates: Array) -> float:
+    known = rates[~np.isnan(rates)].tolist()
+    return median(known) if known else 0.0
 
 
 def is_opening(burst: Burst, traffic: Array) -> bool:
@@ -76,19 +125,43 @@ def has_shape(burst: Burst, others: list[Burst], votes: Array, traffic: Array) -
     return rate(core) >= RISE * rate(earlier)
 
 
-def is_enough(margin: float, window: Window, searches: Array, settings: StreamSettings) -> bool:
-    """`margin` is a burst's evidence over the hurdle. Two kinds of burst need more than just to clear it."""
-    if margin < 1 or (margin < FEW_USERS_MARGIN and len(np.unique(searches["user"])) <= FEW_USERS):
+def is_season(burst: Burst, topic: Topic, needed: Hurdles) -> bool:
+    """Whether a slow swell explains the topic about as well as this burst does, and leaves no burst on its days."""
+    if burst.days.stop - burst.days.start <= OPENING_DAYS:
         return False
-    return margin >= DISAGREEMENT_MARGIN or _users_agree(window, searches, settings)
+    votes, traffic = topic.votes.copy(), topic.window.traffic.copy()
+    for other in topic.bursts:
+        if other.evidence > burst.evidence:  # It would bend the swell towards itself.
+            votes[other.days] = traffic[other.days] = 0
+    as_season = _smooth_fit(votes, traffic)
+    part = np.zeros(len(votes), int)  # A rate each for the usual days, the burst's shoulders and its core.
+    part[burst.days], part[burst.core] = 1, 2
+    as_burst = ratio(np.bincount(part, votes), np.bincount(part, traffic))[part] * traffic
+    if kl_div(votes, as_season).sum() - kl_div(votes, as_burst).sum() > SEASON_MARGIN * needed.dispersion:
+        return False
+    left = bursts.find(votes, as_season, needed.event, SEASON_LIFT)
+    return not any(one.core.start < burst.days.stop and burst.days.start < one.core.stop for one in left)
+
+
+def _smooth_fit(votes: Array, traffic: Array) -> Array:
+    """The likeliest votes by day if the topic's share is a sum of wide bell curves, by expectation maximisation."""
+    centres = np.arange(-2 * SEASON_DAYS, len(votes) + 2 * SEASON_DAYS, SEASON_DAYS / 2)
+    curves = np.exp(-(((np.arange(len(votes)) - centres[:, None]) / SEASON_DAYS) ** 2) / 2) * traffic
+    curves = curves[:, traffic > 0] / curves.sum(axis=1, keepdims=True)
+    sizes, seen = np.ones(len(centres)), votes[traffic > 0]
+    for _ in range(FITTING_ROUNDS):
+        sizes *= curves @ (seen / (sizes @ curves))
+    fitted = np.zeros(len(votes))
+    fitted[traffic > 0] = sizes @ curves
+    return fitted
 
 
 def _users_agree(window: Window, searches: Array, settings: StreamSettings) -> bool:
     """Whether most of what the users typed was also typed by another. A word that many topics use fails this."""
     found = keywords(window.texts(searches["query"]), settings)
-    users, user = np.unique(searches["user"], return_inverse=True)
-    typists = users_of(found.words, user[found.texts], len(found.vocabulary))
+    _, firsts, user = np.unique(searches["user"], return_index=True, return_inverse=True)
+    typists = users_of(found.words, searches[found.texts], len(found.vocabulary))
     shared = np.bincount(found.texts, typists[found.words] > 1, len(searches))
-    best = np.zeros(len(users))
+    best = np.zeros(len(firsts))
     np.maximum.at(best, user, ratio(shared, np.bincount(found.texts, minlength=len(searches))))
-    return bool(best.mean().round(6) >= MIN_AGREEMENT)
+    return bool(np.average(best, weights=searches["weight"][firsts]).round(DECIMALS) >= MIN_AGREEMENT)

@@ -2,14 +2,25 @@
 
 from collections.abc import Sequence
 from datetime import date, timedelta
+from itertools import compress
 
 import numpy as np
 import pyarrow as pa
 
 from eventdetect.arrays import Array, changes, ranges
+from eventdetect.clicks.eco import pruning
 from eventdetect.clicks.eco.log import Month
 
-SEARCH = np.dtype([("id", np.int64), ("user", np.uint64), ("day", np.int16), ("query", np.int32)])
+SEARCH = np.dtype(
+    [
+        ("id", np.int64),
+        ("user", np.uint64),
+        ("weight", np.int64),  # How many users it stands for: one, unless it is a total.
+        ("clicks", np.int64),  # How many of those clicked a result.
+        ("query", np.int32),
+        ("day", np.int32),
+    ]
+)
 HEAVY_WEIGHT = 0.125  # A power of two, so that sums are exact in any order.
 
 
@@ -23,20 +34,30 @@ class Window:
         self._first_queries = np.cumsum([0] + [len(month.queries) for month in months])
         self._first_searches = np.cumsum([0] + [len(month.day) for month in months])
         self.size = int(self._first_searches[-1])
-        self.traffic = self._steady_traffic()
+        self.counted = min(month.counted for month in months)  # If any month counts sessions, the window does.
+        self.may_hold_keystrokes = self.counted == "searches" or any(month.left_out["keystrokes"] for month in months)
+        self.click_rate = sum(int(m.clicks.sum()) for m in months) / max(sum(int(m.weight.sum()) for m in months), 1)
+        self.day_users = np.zeros(self._first_days[-1] + len(months[-1].day_users))
+        for first, month in zip(self._first_days, months, strict=True):
+            self.day_users[first : first + len(month.day_users)] = month.day_users
+        self.is_logged = ~pruning.gaps(self.day_users)
+        self.logged_days = np.flatnonzero(self.is_logged)
+        self.traffic = self._steady_traffic() * self.is_logged
 
     def _steady_traffic(self) -> Array:
         """Searches on each day. Those of phrases that ever take a large share of a day count for little.
 
         Otherwise one big release would depress every other topic's share, and its end would look like their rise.
         """
-        heavy = np.unique(np.concatenate([month.heavy for month in self.months]))
-        traffic = np.zeros(self._first_days[-1] + self.months[-1].daily.shape[1])
+        heavy = np.zeros(0, np.uint64)
+        for first, month in zip(self._first_days, self.months, strict=True):
+            heavy = np.unique(np.concatenate([heavy, *compress(month.heavy, self.is_logged[first:])]))
+        traffic = np.zeros(len(self.day_users))
         for first, month in zip(self._first_days, self.months, strict=True):
             weights = np.ones(len(month.queries))
             weights[month.holders[_find(month.keys, heavy)[1]].indices] = HEAVY_WEIGHT
-            days = month.daily.shape[1]
-            traffic[first : first + days] = np.bincount(month.day, np.repeat(weights, np.diff(month.starts)), days)
+            weights = np.repeat(weights, np.diff(month.starts)) * month.weight
+            traffic[first : first + len(month.day_users)] = np.bincount(month.day, weights, len(month.day_users))
         return traffic
 
     def number(self, day: date) -> int:
@@ -62,6 +83,7 @@ class Window:
         for first, month in zip(self._first_days, self.months, strict=True):
             present, rows = _find(month.keys, keys)
             daily[present, first : first + month.daily.shape[1]] = month.daily[rows].toarray()
+        daily[:, ~self.is_logged] = 0
         return daily
 
     def holding(self, key: np.uint64) -> Array:
@@ -73,18 +95,35 @@ class Window:
         return self.searches(np.concatenate(queries))
 
     def searches(self, queries: Array) -> Array:
-        """The searches of some queries, as an array of `SEARCH`."""
+        """The searches of some queries, as an array of `SEARCH`. Those in gaps of the log are left out."""
         parts = []
         for n, month in enumerate(self.months):
-            chosen = queries[(queries >= self._first_queries[n]) & (queries < self._first_queries[n + 1])]
-            starts, stops = (month.starts[chosen - self._first_queries[n] + side] for side in (0, 1))
-            rows = ranges(starts, stops - starts)
-            part = np.empty(len(rows), SEARCH)
-            part["id"], part["query"] = rows + self._first_searches[n], np.repeat(chosen, stops - starts)
-            part["user"], part["day"] = month.users[month.user[rows]], month.day[rows]
-            part["day"] += self._first_days[n]
-            parts.append(part)
+            first, stop = self._first_queries[n : n + 2]
+            chosen = queries[(queries >= first) & (queries < stop)] - first
+            lengths = month.starts[chosen + 1] - month.starts[chosen]
+            parts.append(self._searches(n, ranges(month.starts[chosen], lengths), np.repeat(chosen, lengths)))
         return np.concatenate(parts)
+
+    def on_days(self, days: slice) -> Array:
+        """All the searches of some days."""
+        parts = []
+        for n, (first, month) in enumerate(zip(self._first_days, self.months, strict=True)):
+            start, stop = np.clip([days.start - first, days.stop - first], 0, len(month.day_users)).tolist()
+            rows = np.flatnonzero((month.day >= start) & (month.day < stop))
+            parts.append(self._searches(n, rows, np.searchsorted(month.starts, rows, side="right") - 1))
+        return np.concatenate(parts)
+
+    def _searches(self, n: int, rows: Array, queries: Array) -> Array:
+        month, found = self.months[n], np.empty(len(rows), SEARCH)
+        found["id"], found["query"] = rows + self._first_searches[n], queries + self._first_queries[n]
+        found["user"], found["day"] = month.users[month.user[rows]], month.day[rows]
+        found["weight"], found["clicks"] = month.weight[rows], month.clicks[rows]
+        found["day"] += self._first_days[n]
+        return np.asarray(found[self.is_logged[found["day"]]])
+
+    def in_last_month(self, queries: Array) -> Array:
+        """Those of some queries that belong to the last month, by their numbers in that month."""
+        return np.asarray(queries[queries >= self._first_queries[-2]] - self._first_queries[-2])
 
     def texts(self, queries: Array) -> pa.Array:
         """What was typed. A query has a number of its own in each month."""
@@ -95,6 +134,12 @@ class Window:
 
 def within(searches: Array, days: slice) -> Array:
     return np.asarray(searches[(searches["day"] >= days.start) & (searches["day"] < days.stop)])
+
+
+def head_count(searches: Array, field: str = "weight") -> int:
+    """The distinct users of some searches, or with "clicks" those of them who clicked."""
+    counted = searches[searches[field] > 0]
+    return int(counted[field][np.unique(counted["user"], return_index=True)[1]].sum())
 
 
 def _find(ordered: Array, keys: Array) -> tuple[Array, Array]:

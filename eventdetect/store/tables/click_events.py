@@ -13,6 +13,7 @@ click_months = sa.Table(
     required("inputs"),  # A hash of the files in its window. Another hash means that the month is stale.
     required("settings", sa.JSON),  # Those that shaped its events.
     required("findings", sa.LargeBinary),  # Its events, before they are joined to those of other months.
+    optional("summary", sa.JSON),  # Its size, and what pruning removed.
 )
 
 click_events = sa.Table(
@@ -30,9 +31,14 @@ click_events = sa.Table(
     required("period"),  # before, in or after: fading as the log starts, inside it, or growing as it ends.
     required("provisional", sa.Boolean),  # It touches the end of what has been read, so it may go on.
     required("users", sa.Integer),
-    required("expected_users", sa.Double),  # How many its baseline predicts for those days.
+    required("expected_users", sa.Double),  # The sum of its days' expected users.
     required("strength", sa.Double),  # From 0 to 1.
-    required("reason"),  # Why it counts as an event, in a sentence with the numbers.
+    required("reason"),  # How big it was and when it peaked, in plain words.
+    optional("times_usual", sa.Double),  # Its daily users over the expected, unless under one was expected.
+    optional("evidence", sa.Double),  # The burst test's.
+    optional("evidence_needed", sa.Double),
+    sa.Column("counted", sa.Text, nullable=False, server_default="users"),  # users, sessions or searches
+    sa.Column("campaign", sa.Boolean, nullable=False, server_default=sa.false()),  # It behaves as a site's own link.
     sa.Index(None, "stream", "first_day"),
     sa.Index(None, "stream", "last_day"),
 )
@@ -59,14 +65,14 @@ click_event_pages = sa.Table(
     optional("result_rank", sa.Double),  # Its mean place among the search results, if the log has one.
 )
 
-# The hybrid cover graph among the event's ranked queries. Two queries may have an edge of each kind.
+# What brought the event's ranked queries together.
 click_event_edges = sa.Table(
     "click_event_edges",
     metadata,
     key("event_id"),
     key("query"),
     key("other_query"),
-    key("kind"),  # cover, similarity or session
+    key("kind"),  # phrase, cover, similarity or session
     required("weight", sa.Double),  # From 0 to 1: shared pages, similarity, or the rule's confidence.
 )
 
@@ -104,4 +110,38 @@ click_unmet_searches = sa.Table(
     required("users", sa.Integer),
     required("expected_users", sa.Double),
     required("clicking_users", sa.Integer),
+)
+
+# Each month's commonest queries, and what became of them.
+click_month_queries = sa.Table(
+    "click_month_queries",
+    metadata,
+    key("stream"),
+    key("month", sa.Date),
+    key("query"),
+    required("last_day", sa.Date),  # Of the month, in the log.
+    required("users", sa.BigInteger),
+    required("clicking_users", sa.BigInteger),
+    required("left_out_users", sa.BigInteger),  # Robots and crawlers, which `users` does not count.
+    required("peak_day", sa.Date),
+    required("peak_users", sa.BigInteger),
+    required("verdict"),  # See reading/click_searches.py.
+    optional("evidence", sa.Double),  # Of its topic's burst.
+    optional("label"),  # Of the event that holds it.
+    required("tells_clicks", sa.Boolean),  # The month has searches both with a click and without.
+)
+
+# The top and rising queries of the log's last seven days. sql/rising_searches.sql explains the columns.
+click_week_queries = sa.Table(
+    "click_week_queries",
+    metadata,
+    key("stream"),
+    key("query"),
+    required("first_day", sa.Date),
+    required("last_day", sa.Date),
+    required("users", sa.BigInteger),
+    optional("users_before", sa.BigInteger),
+    optional("clicking_users", sa.BigInteger),
+    optional("top_rank", sa.Integer),
+    optional("rising_rank", sa.Integer),
 )
