@@ -29,5 +29,5 @@ def imports(stream: Annotated[str | None, typer.Option(metavar="NAME", help="Def
     if not rows:
         say(f"Nothing has been imported{f' into stream {stream}' if stream else ''}.")
         return
-    shown = slice(None if any(row.note for row in rows) else -1)
-    table(holdings.ImportRow._fields[shown], [row[shown] for row in rows])
+    header = [name for name in holdings.ImportRow._fields if name != "note" or any(row.note for row in rows)]
+    table(header, [[getattr(row, name) for name in header] for row in rows])

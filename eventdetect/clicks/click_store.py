@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Mapping
 from datetime import date
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -79,7 +79,7 @@ def keep(
     Erased users are left out here, under the lock, since one may have been erased while the log was being read.
     Returns the number of rows stored.
     """
-    months = []
+    months: list[dict[str, Any]] = []
     with stream.database.write(lock(stream.name)) as connection:
         listed = sa.select(erased_users.c.user_hash).where(erased_users.c.stream.in_([stream.name, EVERY_STREAM]))
         hashes = set(map(int, connection.scalars(listed)))

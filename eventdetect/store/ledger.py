@@ -65,4 +65,5 @@ def strike(connection: sa.Connection, entry: Entry) -> None:
 
 def _with_parts(entry: Entry) -> sa.ColumnElement[bool]:
     c = imported_files.c
-    return (c.stream == entry.stream) & (c.kind == entry.kind) & (sa.func.coalesce(c.part_of, c.digest) == entry.digest)
+    whole = sa.func.coalesce(c.part_of, c.digest)
+    return sa.and_(c.stream == entry.stream, c.kind == entry.kind, whole == entry.digest)

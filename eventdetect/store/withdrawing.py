@@ -45,9 +45,9 @@ def periods(connection: sa.Connection, stream: str) -> dict[int, Period]:
     }
     found = {}
     for entry in ledger.standing(connection, stream):
-        origin, pool = ledger.origin_of(entry), POOL_OF.get(entry.kind)
-        own = spans.get((pool, origin)) if pool else months.get(entry.digest)
-        untraced = spans.get((pool, COLLECTED)) if pool and not entry.traced else None
+        origin, own_pool = ledger.origin_of(entry), POOL_OF.get(entry.kind)
+        own = spans.get((own_pool, origin)) if own_pool else months.get(entry.digest)
+        untraced = spans.get((own_pool, COLLECTED)) if own_pool and not entry.traced else None
         if period := untraced or own:
             found[origin] = period
     return found
@@ -121,7 +121,7 @@ def drop_unwanted_searches(connection: sa.Connection, stream: str) -> None:
     }
     for table, going in ((searches, unwanted), (hits, answers)):
         if rows := [{"slot": slot, "source": source, "query": query} for slot, source, query in going]:
-            which = {name: sa.bindparam(name) for name in rows[0]}
+            which: dict[str, object] = {name: sa.bindparam(name) for name in rows[0]}
             connection.execute(table.delete().filter_by(stream=stream, **which), rows)
     found = pools.DOCUMENTS.brought(stream).c
     still_hit = sa.select(hits.c.document_id).filter_by(stream=stream)

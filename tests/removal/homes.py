@@ -33,7 +33,9 @@ def news_files(seed):
     files = {f"{kind}-{n}": [] for kind in ("queries", "documents", "polls") for n in range(2)}
     for row in world.queries:
         for n in chance.choice([[0], [1], [0, 1]]):
-            files[f"queries-{n}"].append(row | {"rank": chance.randint(1, 20), "volume": chance.choice([None, 10, 500])})
+            files[f"queries-{n}"].append(
+                row | {"rank": chance.randint(1, 20), "volume": chance.choice([None, 10, 500])}
+            )
     for row in world.documents:
         for n in chance.choice([[0], [1], [0, 1]]):
             later = timedelta(hours=chance.choice([0, 0, 30]))
@@ -80,9 +82,7 @@ def save(folder, name, rows):
 
 
 def since(files, day: date):
-    return {
-        name: [row for row in rows if row[TIMES[name.split("-")[0]]].date() >= day] for name, rows in files.items()
-    }
+    return {name: [row for row in rows if row[TIMES[name.split("-")[0]]].date() >= day] for name, rows in files.items()}
 
 
 class Home:
@@ -132,7 +132,7 @@ class Home:
     def assert_same_as(self, other):
         ours, theirs = self.contents(), other.contents()
         for name in sorted(ours):
-            assert ours[name] == theirs[name], (name, [row for row in ours[name] if row not in theirs[name]][:2], [row for row in theirs[name] if row not in ours[name]][:2])
+            assert ours[name] == theirs[name], name
 
     def holds(self, text):
         """Whether a file of the home, or a row of its database, has this text."""

@@ -74,12 +74,12 @@ def _trace_lone_files(files: sa.TableClause, entries: list[sa.Row[Any]]) -> None
     sources = sa.table("sources", sa.column("stream"))
     has_collected = op.get_bind().scalar(sa.select(sa.exists().where(sources.c.stream == stream)))
     for name, kinds in KINDS_THAT_FILL.items():
-        only, *others = [entry for entry in entries if entry.kind in kinds] or [None]
-        if not only or others or only.kind != name or (name == "documents" and has_collected):
+        fillers = [entry for entry in entries if entry.kind in kinds]
+        if [entry.kind for entry in fillers] != [name] or (name == "documents" and has_collected):
             continue
         table = sa.table(name, *map(sa.column, ("stream", "source", "origin")))
         imported = table.update().filter_by(stream=stream, **({"source": "import"} if name == "queries" else {}))
-        op.execute(imported.values(origin=ledger.origin_of(only)))
+        op.execute(imported.values(origin=ledger.origin_of(fillers[0])))
         op.execute(files.update().filter_by(stream=stream, kind=name).values(traced=True))
 
 
