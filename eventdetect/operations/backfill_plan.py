@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta
+from datetime import date, datetime
 
 from eventdetect.collection import work
 from eventdetect.collection.asking import clock_from
@@ -67,13 +67,13 @@ def _search_step(
 ) -> Step:
     """`coming` has the slots whose queries are yet to be fetched, each of which may bring its source's `top`."""
     per_slot = Counter(slot for slot, _ in searches.to_send)
-    reach, old = now - timedelta(days=engine.history_days), bool(searches.too_old)
+    reach, old = engine.earliest(now), bool(searches.too_old)
     for source, due in coming:
         if engine.private_queries or not source.private:
             per_slot.update({slot: source.top for slot in due if slot > reach})
             old = old or any(slot <= reach for slot in due)
     notes = {
-        f"reaches back only {engine.history_days} days": old,
+        f"reaches back only to {reach:%Y-%m-%d}": old,
         f"{len(searches.over_budget):,} queries are over its budget": searches.over_budget,
         "is not sent imported or click-log queries": not engine.private_queries,
     }

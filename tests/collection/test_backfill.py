@@ -13,8 +13,8 @@ FIRST, LAST = date(2024, 3, 5), date(2024, 3, 7)
 
 def test_history_is_fetched_resumably_and_gives_the_same_events(either_database, stream_of, server):
     stream = stream_of("google-trends", "wikipedia", server.source("gdelt", retries=0))
-    server.next("/gdelt", None, None, *[reply(503)] * 5)
-    with pytest.raises(EventDetectError, match=r"10 requests are unanswered \(gdelt: HTTP 503\)"):
+    server.next("/gdelt", None, None, *[reply(500)] * 5)
+    with pytest.raises(EventDetectError, match=r"10 requests are unanswered \(gdelt: HTTP 500\)"):
         backfill(stream, FIRST, LAST)
     assert len(rows(stream, "slots", status="partial")) == 3
     server.requests.clear()
@@ -39,14 +39,14 @@ def test_a_dry_run_estimates_and_touches_nothing(stream_of, server):
     before = dump(stream)
     planned = plan(stream, FIRST, now=SLOT + 2 * DAY + HOUR)
     assert [(step.requests, step.seconds) for step in planned.steps] == [(3, 3), (20, 120)]
-    assert planned.seconds == 123 and "reaches back only 2 days" in planned.steps[1].note
+    assert planned.seconds == 123 and "reaches back only to 2024-03-05" in planned.steps[1].note
     assert not server.requests and dump(stream) == before
 
 
 def test_searches_past_a_sources_history_are_recorded_and_not_sent(stream_of, server):
     stream = stream_of("wikipedia", server.source("gdelt", history_days=90))
     assert backfill(stream, FIRST, FIRST).partial == 1 and not server.asked("/gdelt")
-    assert "more than 90 days ago" in rows(stream, "slots", slot=SLOT)[0].reason
+    assert "its history starts on" in rows(stream, "slots", slot=SLOT)[0].reason
 
 
 def test_the_range_is_that_of_the_stored_queries_up_to_the_last_ended_slot(stream_of):
