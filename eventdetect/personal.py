@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 
 from eventdetect.arrays import change_non_ascii
 
-_EMAIL = r"[\pL\pN_](?:@|%40)[\pL\pN-]+\.[\pL\pN.-]*\pL\pL"
+_EMAIL = r"[\pL\pN_](?:@|%40)[\pL\pN.-]+\.\pL\pL"
 _IMAGE_SCALE = r"@\dx\."  # As in logo@2x.png.
 # Numbers are told by how their digits are grouped, so that years, sizes and lists of models are left alone.
 _PERSONAL = {
@@ -17,7 +17,7 @@ _PERSONAL = {
     "+44 20 7946 0958": r"(?:^|\W)\+ ?[1-9](?:[ ().-]{0,2}\d){7,14}\b",
     "020 7946 0958": r"(?:^|[^\w.,/-])0\d(?:[ ().-]{0,2}\d){7,12}\b",
     "(415) 555-0123": r"\b1?\d{3}[ )./-]{1,3}\d{3}[ .-]{0,3}\d{4}\b|\b\d{6}[ -]\d{4}\b",
-    "555-0123": r"(?:^|[^\w-])[2-9]\d\d-\d{4}(?:$|[^\w-])",
+    "555-0123, but not 500-1000": r"(?:^|[^\w-])[2-9]\d\d-\d\d(?:\d[1-9]|[1-9]0)(?:$|[^\w-])",
     "612 345 678": r"\b[2-9]\d\d[ -]\d{3}[ -]\d{3}\b|\b[6-9]\d\d \d\d \d\d \d\d\b",
     "(11) 91234-5678": r"\b\d{2,4}[ )-]{1,2}\d{4,5}-\d{4}\b|\b1[3-9]\d \d{4} \d{4}\b|\b[6-9]\d{4}[ -]\d{5}\b",
     "social security or tax number": r"\b\d{3}[ -]\d\d[ -]\d{4}\b|\b\d{3}\.\d{3}\.\d{3}-\d\d\b",
@@ -25,7 +25,7 @@ _PERSONAL = {
     "IBAN": r"\b[a-z]{2}\d\d ?(?:[a-z]{4} ?)?\d(?: ?\d){9}",
     "sort code and account": r"\b\d\d[ -]\d\d[ -]\d\d \d{8}\b",
     "a number that says what it is": r"\b(?:account|acct|a/c|phone|tel|ssn)\W*(?:number|no)?\W*\d(?:[ -]?\d){5}",
-    "nine digits or more": r"\b\d{9,}\b",
+    "nine digits or more": r"(?:^|[^\w.]|\D\.)\d{9,}\b",
 }
 _ANY = "(?i)" + "|".join(_PERSONAL.values())
 

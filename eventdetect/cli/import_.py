@@ -11,6 +11,7 @@ from eventdetect.errors import EventDetectError
 from eventdetect.wording import count
 
 if TYPE_CHECKING:
+    from eventdetect.collection.importing import Imported
     from eventdetect.settings.files import DateOrder, ReadOptions
 
 app = typer.Typer()
@@ -53,7 +54,7 @@ def queries(
     options = read_options(column, timezone, dates, encoding, time_format, day)
     with progress_bar() as progress:
         done = import_queries(open_stream(stream), files, options, progress)
-    _report(done.files, done.known_files, f"{count(done.rows, 'row')}, {done.stored:,} new")
+    report(done, f"{count(done.rows, 'row')}, {done.stored:,} new")
 
 
 @kinds.command()
@@ -76,7 +77,7 @@ def documents(
     options = read_options(column, timezone, dates, encoding, time_format, day)
     with progress_bar() as progress:
         done = import_documents(open_stream(stream), files, options, progress)
-    _report(done.files, done.known_files, f"{count(done.rows, 'row')}, {count(done.stored, 'new document')}")
+    report(done, f"{count(done.rows, 'row')}, {count(done.stored, 'new document')}")
 
 
 @kinds.command()
@@ -109,6 +110,19 @@ def clicks(
         typer.echo(f"Set aside {count(done.set_aside, 'unreadable row')}: see {', '.join(done.reports)}", err=True)
 
 
+@kinds.command()
+def pages(files: Files, column: Columns = None, encoding: Encoding = None, stream: StreamName = "default") -> None:
+    """A catalogue, which gives names to the pages or products of a click log.
+
+    Columns: page, title, and optionally url.
+    """
+    from eventdetect.operations.import_pages import import_pages
+
+    with progress_bar() as progress:
+        done = import_pages(open_stream(stream), files, read_options(column, None, None, encoding), progress)
+    report(done, count(done.stored, "page"))
+
+
 def read_options(
     columns: list[str] | None,
     timezone: str | None,
@@ -137,8 +151,12 @@ def read_options(
         raise EventDetectError(f"--{error}") from None
 
 
-def _report(files: int, known_files: int, counts: str) -> None:
-    if files:
-        typer.echo(f"Imported {count(files, 'file')}: {counts}.")
-    if known_files:
-        typer.echo(f"{count(known_files, 'file')} had been imported before.")
+def report(done: "Imported", counts: str) -> None:
+    for note in done.notes:
+        typer.echo(note)
+    if done.files:
+        typer.echo(f"Imported {count(done.files, 'file')}: {counts}.")
+    if done.replaced:
+        typer.echo(f"Replaced the earlier import of {count(done.replaced, 'file')}, which had other options.")
+    if done.known_files:
+        typer.echo(f"{count(done.known_files, 'file')} had been imported before.")

@@ -10,7 +10,7 @@ from xxhash import xxh3_128_hexdigest
 
 from eventdetect.clicks.hash_key import hash_key
 from eventdetect.collection.input_file import InputFile, describe
-from eventdetect.files import clicks, disk, log_layouts, opening, ubi
+from eventdetect.files import access_log, clicks, disk, log_layouts, opening, ubi
 from eventdetect.files.batch import FileError
 from eventdetect.files.inbox import stream_folder, waiting
 from eventdetect.files.layouts import Layout
@@ -30,12 +30,13 @@ class ImportedClicks:
     files: int = 0  # Those that were read.
     known_files: int = 0  # Those that had been imported before.
     rows: int = 0  # Clicks, and searches without one.
-    skipped: int = 0  # Rows with no query or no user.
+    skipped: int = 0  # Rows with no query, user or time.
     set_aside: int = 0  # Rows that could not be read.
     reports: tuple[str, ...] = ()  # The files that list those.
     personal: int = 0  # Rows that seem to hold an email address, or a phone or account number.
     searches: int = 0  # What rows of totals add up to.
     notes: tuple[str, ...] = ()  # Which columns were read.
+    lacking: tuple[str, ...] = ()  # The columns that skipped rows left blank.
 
     def __add__(self, other: "ImportedClicks") -> "ImportedClicks":
         return ImportedClicks(*map(add, astuple(self), astuple(other)))
@@ -44,12 +45,10 @@ class ImportedClicks:
         """What to tell the user, but for the rows that were set aside."""
         lines = list(dict.fromkeys(self.notes))
         if self.files:
-            totals = f", which add up to {self.searches:,} searches" if self.searches else ""
+            totals = f", {self.searches:,} searches in all" if self.searches else ""
             lines.append(f"Imported {count(self.files, 'file')}: {count(self.rows, 'row')}{totals}.")
         if self.skipped:
-            lines.append(
-                f"Skipped {count(self.skipped, 'row')} with no {'query' if self.searches else 'query or no user'}."
-            )
+            lines.append(f"Skipped {count(self.skipped, 'row')} with no {' or no '.join(sorted({*self.lacking}))}.")
         if self.personal:
             lines.append(f"Left out {count(self.personal, 'row')} with an email address, or a phone or account number.")
         if self.known_files:
@@ -88,17 +87,15 @@ def import_clicks(
     files = [InputFile.at(path) for path in paths]
     # The searches of a UBI export may be in one file and its clicks in another.
     parts = [file for file in files if ubi.is_export(file.path, options or _usual_options(stream, file))]
-    logs = [([file], log_layouts.USERS) for file in files if file not in parts] + [(parts, ubi.LAYOUT)]
-    return sum((_import(stream, log, layout, options, progress) for log, layout in logs if log), ImportedClicks())
+    logs = [[file] for file in files if file not in parts] + [parts]
+    return sum((_import(stream, log, options, progress) for log in logs if log), ImportedClicks())
 
 
 def _usual_options(stream: Stream, file: InputFile) -> ReadOptions:
     return stream.settings.inbox if file.path.parent.resolve() == inbox(stream).resolve() else ReadOptions()
 
 
-def _import(
-    stream: Stream, log: list[InputFile], layout: Layout, given: ReadOptions | None, progress: Progress
-) -> ImportedClicks:
+def _import(stream: Stream, log: list[InputFile], given: ReadOptions | None, progress: Progress) -> ImportedClicks:
     """Import one log: a single file, or all the files of a UBI export."""
     key, whole, folder = hash_key(stream), _as_one(log), stream.home / KIND / stream.name
     with stream.database.read() as connection:
@@ -109,6 +106,7 @@ def _import(
     options = given or earlier or _usual_options(stream, whole)
     # Named after all that decides their content, so ECO can tell by the names alone whether a month has changed.
     name = xxh3_128_hexdigest(f"{whole.digest} {describe(options)}".encode() + key)
+    layout = _layout_of(whole.path, options)
     counts = log_layouts.what_it_counts(options.columns)
     _check_same_kind(stream, whole, counts)
     # A total belongs to the day that it names, wherever midnight fell.
@@ -121,8 +119,8 @@ def _import(
         tables = prefetch(
             clicks.clean(rows, key) for file in log for rows in aside.read(file.path, columns, reading, progress, notes)
         )
-        if layout is ubi.LAYOUT and counts != "totals":
-            tables = ubi.join(tables, scratch)
+        if columns.join:
+            tables = clicks.join(tables, columns.join, scratch)
         written = clicks.write_months(map(sieve, tables), scratch, counts)
         for file in log:
             file.check_unchanged()
@@ -142,8 +140,23 @@ def _import(
     for old in paths - {month["path"] for month in months}:
         (stream.home / old).unlink(missing_ok=True)
     return ImportedClicks(
-        len(log), 0, sieve.kept, skipped, aside.count, reports, sieve.personal, sieve.searches, tuple(notes)
+        len(log),
+        0,
+        sieve.kept,
+        skipped,
+        aside.count,
+        reports,
+        sieve.personal,
+        sieve.searches,
+        tuple(notes),
+        tuple(sieve.lacking),
     )
+
+
+def _layout_of(path: Path, options: ReadOptions) -> Layout:
+    if ubi.is_export(path, options):
+        return ubi.LAYOUT
+    return access_log.LAYOUT if access_log.is_one(path, options) else log_layouts.USERS
 
 
 def _check_same_kind(stream: Stream, file: InputFile, counts: log_layouts.Counts) -> None:
@@ -165,6 +178,8 @@ def _check_most_are_kept(
     lacking = sieve.lacking.copy()
     if sieve.kept and "query" in options.columns:
         del lacking["query"]  # In a table of all a site's events, most are no searches.
+    if sieve.kept and layout is ubi.LAYOUT:
+        del lacking["time"]  # Early versions give none to a search that had no event.
     if lacking.total() <= sieve.kept + sieve.personal:
         return
     [(name, rows)] = lacking.most_common(1)

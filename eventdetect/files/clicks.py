@@ -1,7 +1,8 @@
 """Cleaning a click log, and writing it as one Parquet file for each month."""
 
+import glob
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from datetime import date
 from hashlib import blake2b
@@ -12,8 +13,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from eventdetect import engine
 from eventdetect.arrays import change_non_ascii
 from eventdetect.files import disk, values
+from eventdetect.files.batch import ROWS
 from eventdetect.files.log_layouts import Counts
 from eventdetect.personal import holds_email, looks_personal
 
@@ -54,7 +57,24 @@ def clean(rows: pa.Table, key: bytes) -> pa.Table:
         return pa.table(columns)
     # A search that had no results had no clicks, even where the file does not count clicks.
     columns["clicks"] = pc.coalesce(columns["clicks"], pc.if_else(pc.equal(columns["results"], 0), 0, None))
+    # A spreadsheet's sum row would pass for the most popular query where it needs no day.
+    columns["query"] = values.nullify(columns["query"], ("total", "totals", "grand total"))
     return pa.table(columns | {"rank": pa.nulls(len(rows), pa.int32())}).filter(pc.greater(columns["count"], 0))
+
+
+def join(records: Iterable[pa.Table], sql: str, scratch: Path) -> Iterator[pa.Table]:
+    """A row for each click, with the words of its search, and one for each search that has no click."""
+    staged = 0
+    for staged, rows in enumerate(records, 1):
+        with (scratch / f"{staged}.staged").open("wb") as file:
+            pq.write_table(rows, file)
+    if not staged:
+        return
+    with engine.connect() as duck:
+        duck.execute("SET temp_directory = ?", [str(scratch)]).execute("SET memory_limit = '2GB'")
+        duck.read_parquet(f"{glob.escape(str(scratch))}/*.staged").create_view("records")
+        for batch in duck.sql(sql).to_arrow_reader(ROWS):
+            yield pa.Table.from_batches([batch])
 
 
 class Sieve:

@@ -1,7 +1,8 @@
 """CSV and TSV.
 
 Most lines need no more than cutting at the separator, which Arrow does a column at a time. The rest go to the `csv`
-module one by one, so that a stray quotation mark costs its own row and never swallows the rows after it.
+module one by one, so that a stray quotation mark costs its own row and never swallows the rows after it. The CSV
+readers of Arrow and DuckDB do let it, and searchers type many such marks.
 """
 
 import csv
@@ -10,6 +11,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
+from statistics import mode
 
 import numpy as np
 import pyarrow as pa
@@ -17,7 +19,7 @@ import pyarrow.compute as pc
 
 from eventdetect.files import limits, opening, values
 from eventdetect.files.batch import FileError, RawRows
-from eventdetect.files.layouts import Layout
+from eventdetect.files.layouts import Layout, is_numbered
 from eventdetect.settings.files import ReadOptions
 
 SEPARATORS = ",\t;|"
@@ -26,7 +28,7 @@ csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_CHARACTERS))
 
 @dataclass(frozen=True)
 class Header:
-    row: int
+    row: int  # 0 if the file has none.
     line: str
     separator: str
     names: list[str]
@@ -41,7 +43,7 @@ class Header:
 def batches(path: Path, layout: Layout, options: ReadOptions) -> Iterator[RawRows]:
     source = opening.lines(path, options.encoding)
     batch = next(source)
-    header = _find_header(path, batch, layout, options)
+    header = _find_header(path, batch.rows["line"][: limits.LINES_ABOVE_HEADER + 1].to_pylist(), layout, options)
     names = {name: header.names[place].strip() for name, place in header.places.items()}
     batch.rows = batch.rows.slice(header.row)
     for following in chain(source, [None]):
@@ -53,20 +55,39 @@ def batches(path: Path, layout: Layout, options: ReadOptions) -> Iterator[RawRow
             batch = RawRows(pa.concat_tables([batch.rows.slice(used), following.rows]), following.done)
 
 
-def _find_header(path: Path, batch: RawRows, layout: Layout, options: ReadOptions) -> Header:
+def _find_header(path: Path, lines: list[str], layout: Layout, options: ReadOptions) -> Header:
     """The first line that has the columns, whatever titles stand above it."""
-    lines = batch.rows["line"][: limits.LINES_ABOVE_HEADER + 1].to_pylist()
-    tried = []
+    numbered, tried = is_numbered(options.columns), []
     for row, line in enumerate(lines, 1):
         for separator in SEPARATORS:
-            names = next(csv.reader([line], delimiter=separator, skipinitialspace=True))[: limits.COLUMNS + 1]
+            names = _cells(line, separator)
+            if numbered and len(layout.find(names, {})) < 2:
+                continue  # Places fit any line, so only known names show that one is a header.
             tried.append(Header(row, line, separator, names, layout.find(names, options.columns)))
             if not layout.fault(names, options.columns):
                 return tried[-1]
     if opening.UNDECODABLE in lines[0]:
         raise FileError(path, f"the file is {opening.not_in(options.encoding)}", 1)
+    if numbered:
+        tried.append(_no_header(lines, layout, options))
     best = max(tried, key=lambda header: (len(header.places), len(header.names) > 1))
-    raise FileError(path, str(layout.fault(best.names, options.columns)), best.row)
+    if fault := layout.fault(best.names, options.columns):
+        raise FileError(path, fault, best.row)
+    return best
+
+
+def _no_header(lines: list[str], layout: Layout, options: ReadOptions) -> Header:
+    """Columns named by their places. Where several separators are in every line, the others are part of the text."""
+    separator = max("\t|;,", key=lambda separator: sum(separator in line for line in lines))
+    widths = [len(_cells(line, separator)) for line in lines if separator in line] or [1]
+    last_named = max(int(name) for name in options.columns.values() if name.isdecimal())
+    names = [str(place + 1) for place in range(max(mode(widths), min(last_named, max(widths))))]
+    quotes = '"' if all(line.startswith('"') for line in lines if line) else ""
+    return Header(0, quotes, separator, names, layout.find(names, options.columns))
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    return next(csv.reader([line], delimiter=separator, skipinitialspace=True))[: limits.COLUMNS + 1]
 
 
 def _split(batch: RawRows, stop: int, header: Header) -> tuple[pa.Table, int]:
@@ -151,5 +172,7 @@ def _columns(table: pa.Table, header: Header, ragged: bool, unreadable: dict[int
     if "count" in columns:  # GA4's grand total has no query, and one more cell for its label.
         misfits &= pc.not_equal(columns["query"], "").fill_null(True).to_numpy(zero_copy_only=False)
     for row, count in zip(rows[misfits].tolist(), counts[misfits].tolist(), strict=True):
-        unreadable.setdefault(row, f"the header has {width} cells and this row has {count}")
+        unreadable.setdefault(
+            row, f"the {'header' if header.row else 'usual row'} has {width} cells and this row has {count}"
+        )
     return pa.table({"row": rows, **columns})

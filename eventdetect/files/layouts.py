@@ -34,6 +34,7 @@ class Layout:
     first_year: int = 1990  # An earlier time is a placeholder or a misreading.
     private: bool = False  # No message may quote a value.
     ragged: bool = False  # A row may stop before its optional columns.
+    join: str = ""  # Where searches and clicks are separate `records`, the SQL that brings them together.
     # Why a header, with the names given by --column, belongs to another kind of file.
     objection: Callable[[Sequence[str], Mapping[str, str]], str | None] = lambda header, chosen: None
 

@@ -1,6 +1,7 @@
 """The most that a file may hold. docs/limits.md states the same numbers."""
 
 LINE_CHARACTERS = 1_000_000
+JSON_DOCUMENT_BYTES = 250_000_000  # Unlike JSON Lines, a document is read whole.
 COLUMNS = 2_000  # Or distinct keys of JSON records.
 CELL_LINES = 1_000  # Of one quoted cell.
 LINES_ABOVE_HEADER = 100

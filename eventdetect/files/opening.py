@@ -55,6 +55,10 @@ def start_of(path: Path) -> bytes:
         return content.read(1 << 16)
 
 
+def first_text(path: Path, encoding: str) -> str:
+    return start_of(path).decode(encoding, "replace").lstrip("\ufeff \t\r\n")
+
+
 def signature(path: Path) -> str:
     """As `disk.signature`, with a plain error for a file that cannot be read."""
     with unpacked(path):
@@ -78,7 +82,7 @@ def check_expansion(path: Path, size: int, unpacked_size: int) -> None:
 def lines(path: Path, encoding: str) -> Iterator[RawRows]:
     """A text file as the column `line`, with `UNDECODABLE` for bytes that are not text."""
     row = 1
-    for block, done in _blocks(path, encoding):
+    for block, done in blocks(path, encoding):
         every = pc.split_pattern(pa.array([block], pa.binary()).view(pa.string()), "\n").values
         every = every[:-1] if block.endswith(b"\n") else every
         if pc.max(pc.binary_length(every)).as_py() > limits.LINE_CHARACTERS:
@@ -95,7 +99,8 @@ def not_in(encoding: str) -> str:
     return f"not {encoding} text: name the encoding with --encoding, such as cp1252 or utf-16"
 
 
-def _blocks(path: Path, encoding: str) -> Iterator[tuple[bytes, float]]:
+def blocks(path: Path, encoding: str) -> Iterator[tuple[bytes, float]]:
+    """A text file as UTF-8, cut at line ends, and the share of it that has been read."""
     with unpacked(path) as (content, file), io.TextIOWrapper(content, encoding, "surrogateescape") as text:
         size = path.stat().st_size
         try:

@@ -7,12 +7,13 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import duckdb
+import msgspec
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from eventdetect import engine
 from eventdetect.errors import EventDetectError
-from eventdetect.files import delimited, json_lines, opening, parquet, times, values
+from eventdetect.files import access_log, delimited, json_lines, opening, parquet, times, values
 from eventdetect.files.batch import FileError, RawRows
 from eventdetect.files.layouts import Column, Layout
 from eventdetect.files.prefetch import prefetch
@@ -46,20 +47,22 @@ def scan(path: Path, layout: Layout, options: ReadOptions, notes: list[str]) -> 
     if unknown := sorted(options.columns.keys() - names):
         raise EventDetectError(f"--column takes {', '.join(names)}, not {unknown[0]!r}")
     if options.day:
+        options = msgspec.structs.replace(options, time_format=None)
         columns = [replace(column, required=False) if column.kind == "time" else column for column in layout.columns]
         layout = replace(layout, columns=columns)
     return prefetch(_cleaned(path, layout, options, notes))
 
 
 def _cells(path: Path, layout: Layout, options: ReadOptions) -> Iterator[RawRows]:
-    start = opening.start_of(path)
-    if start.startswith(b"PAR1"):
+    if opening.start_of(path).startswith(b"PAR1"):
         return parquet.batches(path, layout, options)
-    text = start.decode(options.encoding, "replace").lstrip("\ufeff \t\r\n")
+    text = opening.first_text(path, options.encoding)
     if not text:
         raise FileError(path, "the file is empty")
     if "\0" in text[:8]:
         raise FileError(path, f"the file is {opening.not_in(options.encoding)}", 1)
+    if access_log.is_one(path, options):
+        return access_log.batches(path, layout, options)
     is_json = re.match(r"\[?\s*\{", text) or {".json", ".jsonl", ".ndjson"} & set(map(str.lower, path.suffixes[-2:]))
     return json_lines.batches(path, layout, options) if is_json else delimited.batches(path, layout, options)
 
@@ -124,14 +127,19 @@ class _Cleaner:
         return texts
 
     def _times(self, texts: pa.Array, refuse: Callable[[pa.Array, str], None]) -> pa.Array:
-        moments = times.parse(self._duck, texts, self._options.timezone, self._order)
-        if moments.null_count > texts.null_count and not self._order:
-            self._order = times.evident_order(texts)
-            if self._order:
-                return self._times(texts, refuse)
-            cause = "may have its day or its month first: say which with --dates day-first or --dates month-first"
-            refuse(pc.match_substring_regex(texts, times.NUMBERED), cause)
-        refuse(pc.and_(texts.is_valid(), moments.is_null()), "is not a time such as 2024-03-01 14:30:00+01:00")
+        time_format = self._options.time_format
+        if not self._order and not time_format:
+            numbered = pc.match_substring_regex(texts, times.NUMBERED)
+            self._order = times.evident_order(texts) if numbered.true_count else None
+            if numbered.true_count and not self._order:
+                cause = "may have its day or its month first: say which with --dates day-first or --dates month-first"
+                refuse(numbered, cause)
+                texts = pc.if_else(numbered, None, texts)
+        moments = times.parse(self._duck, texts, self._options, self._order)
+        cause = "is not a time such as 2024-03-01 14:30:00+01:00. For another spelling give --time-format"
+        refuse(
+            pc.and_(texts.is_valid(), moments.is_null()), f"is not written as {time_format}" if time_format else cause
+        )
         first, end = (
             pa.scalar(datetime(y, 1, 1, tzinfo=UTC), times.TIME) for y in (self._years.start, self._years.stop)
         )

@@ -6,9 +6,12 @@ in each slot while it is active, its volume comes with the last of them, and its
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import timedelta
+from functools import cache
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import pyarrow as pa
@@ -28,21 +31,42 @@ LAYOUT = Layout(
         Column("ended", "time", blanks=True),
     ]
 )
+# In other languages the columns are known by their places, and times and volumes are read by `languages`.
+_AS_TEXT = Layout([replace(column, kind="text", most=limits.QUERY_CHARACTERS) for column in LAYOUT.columns])
+_PLACES = {column.name: str(place) for place, column in enumerate(LAYOUT.columns, 1)}
+_ENGLISH_HEADER = r"(?i)started\W+ended\W+trend breakdown"
+_ANY_ROW = r"(?m)(?:UTC|GMT).*[./]/?explore\?q=[^,\n]*$"  # A time with its offset, and a link at the end.
 
 
 def is_export(path: Path, options: ReadOptions) -> bool:
-    start = opening.start_of(path).decode(options.encoding, "replace")
-    if re.search(r"(?i)started\W+ended\W+trend breakdown", start):
-        return True
-    # Whatever the language, a row has a time with its offset from UTC, and ends in a link.
-    if not options.columns and re.search(r"UTC.*[./]/?explore\?q=[^,\n]*$", start, re.MULTILINE):
-        raise FileError(path, "this Trending Now export is not in English: add &hl=en-US to the page's address")
-    return False
+    start = opening.first_text(path, options.encoding)
+    return bool(re.search(_ENGLISH_HEADER, start) or (not options.columns and re.search(_ANY_ROW, start)))
 
 
-def sightings(path: Path, options: ReadOptions, notes: list[str] | None = None) -> Iterator[pa.Table]:
-    tables = read(path, LAYOUT, msgspec.structs.replace(options, columns={}), notes=notes)
-    trends = list(islice((trend for table in tables for trend in table.to_pylist()), limits.TRENDS + 1))
+def _trends(path: Path, options: ReadOptions, notes: list[str]) -> Iterator[dict[str, Any]]:
+    if re.search(_ENGLISH_HEADER, opening.first_text(path, options.encoding)):
+        for table in read(path, LAYOUT, msgspec.structs.replace(options, columns={}), notes=notes):
+            yield from table.to_pylist()
+        return
+    from eventdetect.files.languages import Language  # Babel is slow to load.
+
+    language = Language()
+    time = cache(language.time)
+    for table in read(path, _AS_TEXT, msgspec.structs.replace(options, columns=_PLACES), notes=notes):
+        for trend in table.to_pylist():
+            if not re.search(r"\d", trend["started"]):
+                continue  # The header.
+            try:
+                times = {name: trend[name] and time(trend[name]) for name in ("started", "ended")}
+                volume = trend["search_volume"] and language.number(trend["search_volume"])
+            except ValueError as error:
+                cause = f"{error}: export it in English, by adding &hl=en-US to the page's address"
+                raise FileError(path, cause, trend["row"]) from None
+            yield trend | times | {"search_volume": volume}
+
+
+def sightings(path: Path, options: ReadOptions, notes: list[str]) -> Iterator[pa.Table]:
+    trends = list(islice(_trends(path, options, notes), limits.TRENDS + 1))
     if len(trends) > limits.TRENDS:
         raise FileError(path, f"a Trending Now export may list up to {limits.TRENDS:,} trends")
     if not trends:

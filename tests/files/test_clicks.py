@@ -9,9 +9,12 @@ import pytest
 
 from eventdetect.clicks.import_clicks import import_clicks, inbox, ready_files
 from eventdetect.errors import EventDetectError
-from eventdetect.files import ReadOptions, clicks
+from eventdetect.files import clicks
+from eventdetect.files.inbox import passed_over
 from eventdetect.queries import query_key
+from eventdetect.settings.files import ReadOptions
 from eventdetect.store import click_files
+from eventdetect.store.tables.click_files import imported_files
 from eventdetect.workspace import Workspace
 
 HEADER = "AnonID\tQuery\tQueryTime\tItemRank\tClickURL\n"
@@ -209,6 +212,16 @@ def test_ubi_clicks_find_their_searches(local, parts):
     assert ready_files(local) == []
 
 
+def test_early_ubi_has_other_clicks_other_ranks_and_no_time_for_a_search(local, tmp_path):
+    searches = [{"query_id": f"q{n}", "client_id": "c1", "user_query": f"kite {n}"} for n in range(1, 7)]
+    attributes = {"object": {"object_id": 7}, "position": {"ordinal": {"index": 4}}}
+    early = {"action_name": "click_through", "query_id": "q1", "timestamp": "2024-03-01T10:00:00Z"}
+    events = [early | {"event_attributes": attributes}, *EVENTS[:3]]
+    done = import_clicks(local, [save(tmp_path / "searches", searches), save(tmp_path / "events", json.dumps(events))])
+    assert stored(local, "query", "page", "rank") == [("kite 1", "007", 3), ("kite 1", "7", 4), ("kite 2", None, None)]
+    assert "Skipped 4 rows with no time." in done.lines()
+
+
 def test_ubi_events_alone_ask_for_their_searches(local, tmp_path):
     with pytest.raises(EventDetectError, match="searches and events together"):
         import_clicks(local, [save(tmp_path / "events.ndjson", EVENTS)])
@@ -225,6 +238,34 @@ def test_the_inbox_leaves_unfinished_and_known_files(cli, home):
     assert "Imported 1 file" in cli("import", "clicks").stdout
     save(inbox(stream) / "copy.txt", log)
     assert "No new file" in cli("import", "clicks").stdout
+
+
+def test_the_inbox_says_why_it_passes_over_each_file(local):
+    root = inbox(local).parent
+    causes = {
+        "a.csv": "in no stream's folder",
+        "default/2024/a": "in a subfolder",
+        "default/a.csv.part": "unfinished",
+        "default/fresh.csv": "changed in the last minute",
+        "default/future.csv": "in the future",
+        "defualt/a.csv": "no stream defualt (did you mean default?)",
+    }
+    for name in [*causes, "default/ready.csv", "default/.DS_Store"]:
+        save(root / name, AOL)
+    (root / "default/fresh.csv").touch()
+    os.utime(root / "default/future.csv", (2**32, 2**32))
+    found = {path.relative_to(root).as_posix(): why for path, why in passed_over(local.home, ["default"])}
+    assert found.keys() == causes.keys()
+    assert all(cause in found[name] for name, cause in causes.items())
+
+
+def test_options_that_the_first_release_stored_still_read(local, tmp_path):
+    log = save(tmp_path / "log.txt", AOL)
+    import_clicks(local, [log])
+    stored_then = '{"columns":{},"dates":null,"encoding":"utf-8","timezone":"UTC"}'
+    with local.database.write(lock="test") as connection:
+        connection.execute(imported_files.update().values(options=stored_then))
+    assert import_clicks(local, [log], ReadOptions()).known_files == 1
 
 
 def test_a_file_that_grows_while_it_is_read_is_left(local, tmp_path):

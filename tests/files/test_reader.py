@@ -2,7 +2,9 @@ import csv
 import gzip
 import io
 import json
-from datetime import UTC, datetime
+import random
+from datetime import UTC, date, datetime
+from zoneinfo import ZoneInfo
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -11,7 +13,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from eventdetect.errors import EventDetectError
-from eventdetect.files import Column, Layout, ReadOptions, layouts, limits, opening, read
+from eventdetect.files import layouts, limits, opening
+from eventdetect.files.layouts import Column, Layout
+from eventdetect.files.reader import read
+from eventdetect.settings.files import ReadOptions
 
 CLEAN = 'observed_at,query,rank\n2024-03-13T07:20:00Z,"dam, burst",1\n2024-03-02T10:00:00Z,café,1200\n'
 RECORDS = [
@@ -59,6 +64,9 @@ FORMS = {
     "decomposed": CLEAN.replace("é", "e\u0301"),
     "gzip": gzip.compress(CLEAN.encode()),
     "json lines": json_lines(RECORDS),
+    "json array": json.dumps(RECORDS, default=str, indent=1),
+    "json reply": json.dumps({"errors": [], "tags": ["a"], "response": {"results": RECORDS}}, default=str),
+    "url-encoded": CLEAN.replace('"dam, burst"', "dam%2C+burst").replace("é", "%c3%a9"),
     "index dump": json_lines({"_id": 1, "_source": record} for record in RECORDS),
     "parquet": parquet(RECORDS),
     "gzipped parquet": gzip.compress(parquet(RECORDS)),
@@ -101,6 +109,54 @@ def test_times_in_every_usual_spelling(rows):
     found = rows("time;query\n" + "".join(f"{time};{time}\n" for time in spellings), timezone="Europe/Paris")
     assert len(found) == len(spellings)
     assert [row["query"] for row in found if row["observed_at"] != datetime(2024, 3, 13, 13, 30, tzinfo=UTC)] == []
+
+
+TIME_FORMATS = [
+    f"{day}{clock}{zone}"
+    for day in ("%Y-%m-%d ", "%Y/%m/%d ", "%d/%m/%Y ", "%d/%m/%y ", "%d.%m.%Y, ", "%a, %d %b %Y ", "%B %d, %Y at ")
+    for clock in ("%H:%M:%S", "%H:%M:%S.%f", "%I:%M:%S %p")
+    for zone in ("", " %z")
+]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_any_mix_of_spellings_in_any_order_gives_the_same_times(rows, seed):
+    chance, zone = random.Random(seed), ZoneInfo("Asia/Kolkata")
+    moments = [datetime.fromtimestamp(chance.randrange(10**9, 17 * 10**8), zone) for _ in range(300)]
+    formats = chance.sample(TIME_FORMATS, 12)
+    text = "time;query\n" + "".join(f"{moment:{chance.choice(formats)}};a\n" for moment in moments)
+    assert [row["observed_at"] for row in rows(text, timezone=zone.key, dates="day-first")] == moments
+
+
+@pytest.mark.parametrize(
+    ("text", "time_format"),
+    [("240313143000", "%y%m%d%H%M%S"), ("13 o'clock 30, 2024.073Z", "%H o'clock %M, %Y.%j%z"), ("2024031314", None)],
+)
+def test_other_spellings_need_their_format(rows, text, time_format):
+    [row] = rows(f"time;query\n{text};a\n", time_format=time_format, timezone="Europe/Paris")
+    assert row["observed_at"] == datetime(2024, 3, 13, 13, 30 if time_format else 0, tzinfo=UTC)
+    with pytest.raises(EventDetectError, match="is not written as %Y-%m"):
+        rows(f"time;query\n{text};a\n", time_format="%Y-%m")
+    with pytest.raises(EventDetectError, match="--time-format '%Q' has a code"):
+        rows(f"time;query\n{text};a\n", time_format="%Q")
+
+
+@pytest.mark.parametrize("header", ["", "observed_at,query,rank\n"])
+def test_columns_may_be_given_by_their_places(rows, header):
+    found = rows(header + CLEAN.partition("\n")[2], columns={"observed_at": "1", "query": "2", "rank": "3"})
+    assert [{name: row[name] for name in RECORDS[0]} for row in found] == RECORDS
+
+
+def test_a_day_dates_only_a_file_that_has_no_dates(rows):
+    assert rows("query\ndam\n", day=date(2024, 3, 1))[0]["observed_at"] == datetime(2024, 3, 1, tzinfo=UTC)
+    with pytest.raises(EventDetectError, match="--day is for a file with no dates"):
+        rows(CLEAN, day=date(2024, 3, 1))
+
+
+def test_signs_that_people_typed_are_not_url_decoded(rows):
+    typed = ["c++", "50% off", "100%cashmere", "disney+", "dvd+r", "2 + 2", *["plain words"] * 20]
+    found = rows("time,query\n" + "".join(f"2024-03-01,{query}\n" for query in [*typed, "c%2B%2B+book", "c++%20book"]))
+    assert [row["query"] for row in found] == [*typed, "c++ book", "c++ book"]
 
 
 @pytest.mark.parametrize(("order", "month"), [("day-first", 2), ("month-first", 1)])
@@ -162,7 +218,9 @@ REFUSALS = {
     "damaged gzip": (gzip.compress(CLEAN.encode())[:-8] + bytes(8), "gzip file is damaged"),
     "cut parquet": (parquet(RECORDS)[:-9], "Parquet file is cut off"),
     "workbook": (b"PK\x03\x04", "Excel workbook"),
-    "json array": (json.dumps(RECORDS, default=str, indent=1), "row 1: .*JSON Lines"),
+    "cut document": (json.dumps(RECORDS, default=str, indent=1)[:-9], "row 10: the JSON is cut off"),
+    "two lists": (json.dumps({"top": RECORDS, "rising": RECORDS}, default=str), "2 lists .*'top', 'rising'"),
+    "deep document": ('{"a":' * 100_000, "nested too deeply"),
     "cut json": (json_lines(RECORDS)[:-5], "row 2: the line is not one JSON object"),
     "json object for text": ('{"time": 1710336600, "query": {"match": "a"}}', "row 1: query is an object"),
     "deep json": (json_lines(RECORDS) + '{"query":' + "[" * 100_000 + "]" * 100_000 + "}", "row 3: query is an object"),
