@@ -8,8 +8,10 @@ from pathlib import Path
 import msgspec
 from xxhash import xxh3_128_hexdigest
 
+from eventdetect.clicks import click_store
+from eventdetect.clicks.click_store import KIND
 from eventdetect.clicks.hash_key import hash_key
-from eventdetect.collection.input_file import InputFile, describe
+from eventdetect.collection.input_file import InputFile, describe, options_of
 from eventdetect.files import access_log, clicks, disk, log_layouts, opening, ubi
 from eventdetect.files.batch import FileError
 from eventdetect.files.inbox import stream_folder, waiting
@@ -22,8 +24,6 @@ from eventdetect.store import click_files, ledger
 from eventdetect.wording import count
 from eventdetect.workspace import Stream
 
-KIND = "clicks"
-
 
 @dataclass(frozen=True)
 class ImportedClicks:
@@ -34,6 +34,7 @@ class ImportedClicks:
     set_aside: int = 0  # Rows that could not be read.
     reports: tuple[str, ...] = ()  # The files that list those.
     personal: int = 0  # Rows that seem to hold an email address, or a phone or account number.
+    erased: int = 0  # Rows of users who have been erased.
     searches: int = 0  # What rows of totals add up to.
     notes: tuple[str, ...] = ()  # Which columns were read.
     lacking: tuple[str, ...] = ()  # The columns that skipped rows left blank.
@@ -51,6 +52,8 @@ class ImportedClicks:
             lines.append(f"Skipped {count(self.skipped, 'row')} with no {' or no '.join(sorted({*self.lacking}))}.")
         if self.personal:
             lines.append(f"Left out {count(self.personal, 'row')} with an email address, or a phone or account number.")
+        if self.erased:
+            lines.append(f"Left out {count(self.erased, 'row')} of erased users.")
         if self.known_files:
             lines.append(f"{count(self.known_files, 'file')} had been imported before.")
         return lines
@@ -97,7 +100,7 @@ def _usual_options(stream: Stream, file: InputFile) -> ReadOptions:
 
 def _import(stream: Stream, log: list[InputFile], given: ReadOptions | None, progress: Progress) -> ImportedClicks:
     """Import one log: a single file, or all the files of a UBI export."""
-    key, whole, folder = hash_key(stream), _as_one(log), stream.home / KIND / stream.name
+    key, whole, folder = hash_key(stream), _as_one(log), click_store.folder(stream)
     with stream.database.read() as connection:
         earlier = whole.earlier_options(connection, stream, KIND)
         paths = click_files.paths_of(connection, stream.name, whole.digest)
@@ -125,31 +128,23 @@ def _import(stream: Stream, log: list[InputFile], given: ReadOptions | None, pro
         for file in log:
             file.check_unchanged()
         _check_most_are_kept(whole.path, sieve, layout, options, notes)
-        months = []
-        for month, (unfinished, rows) in written.items():
-            path = disk.rename(unfinished, folder / f"{month:%Y-%m}-{name}.parquet").relative_to(stream.home)
-            months.append({"month": month, "path": path.as_posix(), "clicks": rows})
-        reports = (str(disk.rename(aside.report, folder / f"set-aside-{name}.csv")),) if aside.count else ()
-
-    skipped = sieve.lacking.total()
-    with stream.database.write(lock=f"{KIND} {stream.name}") as connection:
-        for part in log:  # So that the inbox knows each file again.
-            part.enter(connection, stream, KIND, options, 0)
-        whole.enter(connection, stream, KIND, options, sieve.kept + skipped + sieve.personal + aside.count, aside.count)
-        click_files.replace_months(connection, stream.name, whole.digest, months)
-    for old in paths - {month["path"] for month in months}:
-        (stream.home / old).unlink(missing_ok=True)
+        skipped = sieve.lacking.total()
+        rows_read = sieve.kept + skipped + sieve.personal + aside.count
+        report = aside.report if aside.count else None
+        stored = click_store.keep(
+            stream, whole, log, options, name, written, report=report, rows_read=rows_read, set_aside=aside.count
+        )
     return ImportedClicks(
-        len(log),
-        0,
-        sieve.kept,
-        skipped,
-        aside.count,
-        reports,
-        sieve.personal,
-        sieve.searches,
-        tuple(notes),
-        tuple(sieve.lacking),
+        files=len(log),
+        rows=stored,
+        skipped=skipped,
+        set_aside=aside.count,
+        reports=(str(folder / f"{click_store.REPORT}{name}.csv"),) if report else (),
+        personal=sieve.personal,
+        erased=sieve.kept - stored,
+        searches=sieve.searches,
+        notes=tuple(notes),
+        lacking=tuple(sieve.lacking),
     )
 
 
@@ -161,10 +156,9 @@ def _layout_of(path: Path, options: ReadOptions) -> Layout:
 
 def _check_same_kind(stream: Stream, file: InputFile, counts: log_layouts.Counts) -> None:
     with stream.database.read() as connection:
-        others = ledger.imported(connection, stream.name, KIND)
-    others.pop(file.digest, None)
-    for entry in others.values():
-        has_totals = bool(msgspec.json.decode(entry.options, type=ReadOptions).columns.get("count"))
+        entries = ledger.standing(connection, stream.name)
+    for entry in (entry for entry in entries if entry.kind == KIND and entry.digest != file.digest):
+        has_totals = bool(options_of(entry).columns.get("count"))
         if has_totals != (counts == "totals"):
             held = "totals" if has_totals else "single searches"
             cause = f"the stream {stream.name} holds {held}, and totals cannot be compared with single searches"

@@ -86,7 +86,8 @@ def _strptime(time_format: str, offset: int | None, condition: str = "true") -> 
     in_zone = f"if({_IN_UTC}, epoch_us({moment}), epoch_us({moment}::TIMESTAMP::TIMESTAMPTZ))"
     microseconds = in_zone if offset is None else f"epoch_us({moment}) - {offset}::BIGINT * 1000000"
     # %Y takes 24 for the year 24, and strptime takes the word "epoch" for a time.
-    return f"CASE WHEN {condition} AND {moment} > '1000-01-01' AND text <> 'epoch' THEN {microseconds} END"
+    is_sound = f"epoch_us({moment}) > epoch_us(DATE '1000-01-01') AND text <> 'epoch'"
+    return f"CASE WHEN {condition} AND {is_sound} THEN {microseconds} END"
 
 
 def _reading_of(text: str, order: DateOrder | None) -> str | None:

@@ -48,7 +48,7 @@ def url_decoded(queries: pa.Array) -> pa.Array:
     joined = pc.match_substring_regex(queries, _JOINED_BY_PLUS)
     # "dvd+r" may have been typed so. Its plus is a space only among queries that are often encoded.
     encoded = pc.or_(escaped, joined)
-    if encoded.true_count < _ENCODED_SHARE * pc.match_substring(queries, " ").true_count:
+    if encoded.true_count <= max(_ENCODED_SHARE * pc.match_substring(queries, " ").true_count, 1):
         encoded = escaped
     return change_where(queries, encoded, lambda some: each_distinct(some, _unescaped))
 

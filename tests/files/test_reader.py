@@ -154,7 +154,7 @@ def test_a_day_dates_only_a_file_that_has_no_dates(rows):
 
 
 def test_signs_that_people_typed_are_not_url_decoded(rows):
-    typed = ["c++", "50% off", "100%cashmere", "disney+", "dvd+r", "2 + 2", *["plain words"] * 20]
+    typed = ["c++", "50% off", "100%cashmere", "disney+", "dvd+r", "2 + 2", *["plain words"] * 40]
     found = rows("time,query\n" + "".join(f"2024-03-01,{query}\n" for query in [*typed, "c%2B%2B+book", "c++%20book"]))
     assert [row["query"] for row in found] == [*typed, "c++ book", "c++ book"]
 
