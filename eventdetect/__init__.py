@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 from eventdetect.errors import EventDetectError
 
 if TYPE_CHECKING:
-    from eventdetect.api import detect_clicks, detect_news, report
+    from eventdetect.api import changes, detect_clicks, detect_news, report
 
-__all__ = ["EventDetectError", "detect_clicks", "detect_news", "report"]
+__all__ = ["EventDetectError", "changes", "detect_clicks", "detect_news", "report"]
 
 
 def __getattr__(name: str) -> object:

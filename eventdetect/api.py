@@ -12,7 +12,9 @@ import pandas as pd
 import sqlalchemy as sa
 
 from eventdetect.errors import EventDetectError
+from eventdetect.reading import changes as feed
 from eventdetect.reading import exports, reports
+from eventdetect.settings import beats
 from eventdetect.settings.checks import convert
 from eventdetect.settings.files import ReadOptions
 from eventdetect.workspace import Stream, Workspace
@@ -75,19 +77,41 @@ def report(
     last_day: Day = None,
     event: str | None = None,
     query: str | None = None,
+    beat: str | None = None,
+    section: str | None = None,
     stream: str = "default",
     home: Path | str | None = None,
     database_url: str | None = None,
 ) -> pd.DataFrame:
     """One of the SQL reports. With neither `home` nor `database_url`, it reads what the command line would."""
+    with _opened(home, database_url) as workspace, workspace.database.read() as connection:
+        on = beats.chosen(workspace.stream(stream).settings.beats, beat, [section] if section else [])
+        scope = reports.Scope(stream, _day(first_day), _day(last_day), query=query, beats=on)
+        statement = reports.select(connection, name, reports.scope_of(connection, scope, event))
+        return _frame(connection.execute(statement).all(), statement.selected_columns.keys())
+
+
+def changes(
+    since: int = 0,
+    *,
+    kind: exports.Kind | None = None,
+    stream: str = "default",
+    home: Path | str | None = None,
+    database_url: str | None = None,
+) -> pd.DataFrame:
+    """The latest change of each event after a cursor, as `eventdetect changes` prints them."""
+    with _opened(home, database_url) as workspace:
+        rows = list(feed.since(workspace.stream(stream), since, kind))
+    return _frame(rows, ["cursor", "change", "kind", "id", "successor", "event"])
+
+
+@contextmanager
+def _opened(home: Path | str | None, database_url: str | None) -> Iterator[Workspace]:
     if home and not Path(home).expanduser().is_dir():
         raise EventDetectError(f"there is no folder {home}")
     workspace = _at(Path(home), database_url) if home else Workspace(database_url=database_url)
-    scope = reports.Scope(stream, _day(first_day), _day(last_day), query=query)
     try:
-        with workspace.database.read() as connection:
-            statement = reports.select(connection, name, reports.scope_of(connection, scope, event))
-            return _frame(connection.execute(statement).all(), statement.selected_columns.keys())
+        yield workspace
     finally:
         workspace.database.engine.dispose()
 

@@ -11,8 +11,10 @@ SELECT
     last_day,  -- Its last day.
     sightings AS interest,  -- Sightings of a news event; distinct users of a click event.
     strength,  -- How big it was, from 0 to 1.
-    status = 'active' AS is_open  -- Whether it may still grow.
+    status = 'active' AS is_open,  -- Whether it may still grow.
+    searches,  -- A news event's searches, if the source gives them.
+    section  -- A news event's section. Empty if unsure.
 FROM news_events
 UNION ALL
-SELECT stream, id, 'clicks', label, reason, first_day, peak_day, last_day, users, strength, provisional
+SELECT stream, id, 'clicks', label, reason, first_day, peak_day, last_day, users, strength, provisional, NULL, NULL
 FROM click_events

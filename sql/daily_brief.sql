@@ -1,44 +1,48 @@
--- Each day's events: new, growing, steady or fading. News interest is compared for each slot that had input, so
--- neither a gap nor a day that has only begun makes an event fade.
--- Order: day DESC, interest DESC, strength DESC, event_id
+-- Each day's events, the biggest first, and which way each was going as the day ended. Like event_days, it knows
+-- nothing of a news event's later days.
+-- Order: day DESC, kind DESC, place
 SELECT
-    e.stream,  -- The stream.
-    seen.day,  -- The day.
-    e.event_id,  -- The event.
+    today.stream,  -- The stream.
+    today.day,  -- The day.
+    today.event_id,  -- The event.
     'news' AS kind,  -- news or clicks.
-    e.label,  -- The query that names it.
+    today.label,  -- The query that names it that day.
     CASE
-        WHEN e.first_day = seen.day THEN 'new'
-        WHEN 4 * seen.today * seen.slots_before > 5 * seen.earlier * seen.slots_today OR seen.earlier = 0 THEN 'growing'
-        WHEN 5 * seen.today * seen.slots_before < 4 * seen.earlier * seen.slots_today THEN 'fading'
-        ELSE 'steady'
-    END AS trend,  -- new, growing (up by over a quarter), fading (down by over a fifth) or steady.
-    seen.today AS interest,  -- The day's sightings of a news event, or users of a click event.
-    seen.earlier AS interest_before,  -- The same on the last day before it that had input.
+        WHEN e.first_day = today.day THEN 'new'
+        WHEN grown.event_id IS NOT NULL THEN 'growing'
+        WHEN EXISTS (
+            SELECT 1 FROM profiles AS p WHERE p.event_id = today.event_id AND p.slot BETWEEN ends.whole AND ends.latest
+        ) THEN 'steady'
+        ELSE 'fading'
+    END AS trend,  -- new (it began that day), growing, steady, or fading (gone from the day's last slot).
+    today.sightings AS interest,  -- The day's sightings of a news event, or users of a click event.
+    (
+        SELECT COUNT(*) FROM profiles AS p JOIN slots AS s ON s.stream = p.stream AND s.slot = p.slot
+        WHERE p.event_id = today.event_id AND s.day = (
+            SELECT MAX(day) FROM slots WHERE stream = today.stream AND day < today.day AND status <> 'missing'
+        )
+    ) AS interest_before,  -- The same on the last day before it that had input.
     e.strength,  -- How big the whole event is, from 0 to 1.
-    e.headline AS summary  -- A news event's headline, or the reason that a click event counts as one.
-FROM (
+    today.headline AS summary,  -- A news event's headline that day, or the reason that a click event counts as one.
+    today.place,  -- Its place that day among the events of its kind: 1 leads.
+    today.searches,  -- That day's searches for a news event, if the source gives them.
+    today.section,  -- A news event's section. Empty if unsure.
+    grown.event_id IS NOT NULL AS is_growing  -- Whether it grew in the day's last slot (see event_growth), even if new.
+FROM event_days AS today
+JOIN news_events AS e ON e.event_id = today.event_id
+JOIN (
+    -- The open slot is only part full, so the last whole one counts with it.
     SELECT
-        d.stream, d.day, p.event_id, d.slots AS slots_today, d.slots_before,
-        SUM(CASE WHEN s.day = d.day THEN 1 ELSE 0 END) AS today,
-        SUM(CASE WHEN s.day = d.day THEN 0 ELSE 1 END) AS earlier
-    FROM (
-        SELECT
-            stream, day, COUNT(*) AS slots,
-            LAG(day, 1, day) OVER (PARTITION BY stream ORDER BY day) AS day_before,
-            LAG(COUNT(*)) OVER (PARTITION BY stream ORDER BY day) AS slots_before
-        FROM slot_health
-        WHERE is_detected AND status <> 'missing'
-        GROUP BY stream, day
-    ) AS d
-    -- CROSS JOIN makes SQLite join in the order written: from the day to its sightings.
-    CROSS JOIN slots AS s
-    CROSS JOIN profiles AS p
-    WHERE s.stream = d.stream AND s.day IN (d.day, d.day_before)
-        AND p.stream = s.stream AND p.slot = s.slot AND p.event_id IS NOT NULL
-    GROUP BY d.stream, d.day, p.event_id, d.slots, d.slots_before
-) AS seen
-JOIN news_events AS e ON e.event_id = seen.event_id AND e.stream = seen.stream
+        s.stream, s.day, MAX(s.slot) AS latest,
+        COALESCE(MAX(CASE WHEN s.status IN ('complete', 'partial') THEN s.slot END), MAX(s.slot)) AS whole
+    FROM slots AS s
+    WHERE EXISTS (SELECT 1 FROM profiles AS p WHERE p.stream = s.stream AND p.slot = s.slot)
+    GROUP BY s.stream, s.day
+) AS ends ON ends.stream = today.stream AND ends.day = today.day
+LEFT JOIN (
+    SELECT stream, day, event_id, MAX(slot) AS slot FROM event_growth GROUP BY stream, day, event_id
+) AS grown ON grown.stream = today.stream AND grown.day = today.day AND grown.event_id = today.event_id
+    AND grown.slot >= ends.whole
 UNION ALL
 SELECT
     stream, day, id, 'clicks', label,
@@ -48,7 +52,8 @@ SELECT
         WHEN 5 * today < 4 * earlier THEN 'fading'
         ELSE 'steady'
     END,
-    today, earlier, strength, reason
+    today, earlier, strength, reason,
+    ROW_NUMBER() OVER (PARTITION BY stream, day ORDER BY today DESC, id), NULL, NULL, 4 * today > 5 * earlier
 FROM (
     SELECT
         e.stream, d.day, e.id, e.label, e.first_day, e.strength, e.reason, d.users AS today,
@@ -58,4 +63,5 @@ FROM (
         ), 0) AS earlier
     FROM click_events AS e
     JOIN click_event_days AS d ON d.event_id = e.id AND d.day BETWEEN e.first_day AND e.last_day
+    WHERE d.users > 0
 ) AS clicked

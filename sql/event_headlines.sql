@@ -1,5 +1,5 @@
 -- A news event's headlines, the most telling first. Syndicated copies are left out.
--- Order: event_id, relevance DESC, published_at, url
+-- Order: event_id, relevance DESC, published_at, url, title
 SELECT
     d.stream,  -- The stream.
     held.event_id,  -- The event.
@@ -8,7 +8,7 @@ SELECT
     held.relevance,  -- How well it stands for the event, from 0 to 1.
     d.outlet,  -- Who published it.
     d.title,  -- Its headline.
-    d.url  -- Its address.
+    NULLIF(d.url, '') AS url  -- Its address, if it has one.
 FROM event_documents AS held
 JOIN documents AS d ON d.id = held.document_id
 LEFT JOIN slots AS s ON s.stream = d.stream AND s.slot = d.slot

@@ -12,4 +12,5 @@ SELECT
 FROM news_events AS e
 JOIN event_documents AS held ON held.event_id = e.event_id
 JOIN documents AS d ON d.id = held.document_id
+WHERE d.outlet <> ''
 GROUP BY e.stream, e.event_id, e.first_day, e.last_day, d.outlet

@@ -12,7 +12,8 @@ SELECT
         CASE WHEN p.slot IS NULL THEN 0 WHEN p.rank > 400 THEN 1 ELSE 1 + 396 / (3 + COALESCE(p.rank, 10)) END
     ) AS attention,  -- Those queries weighed by their places: 100 for the top of a chart, 31 for tenth or none.
     MIN(p.rank) AS best_rank,  -- The highest place that one of them had on the chart.
-    COALESCE(MAX(p.matches), 0) AS documents  -- The most documents that one of them matched.
+    COALESCE(MAX(p.matches), 0) AS documents,  -- The most documents that one of them matched.
+    CAST(SUM(p.volume) AS BIGINT) AS searches  -- Their volumes, added up. Empty if the source gives none.
 FROM events AS e
 JOIN slots AS s ON s.stream = e.stream AND s.slot BETWEEN e.first_slot AND e.last_slot
 LEFT JOIN profiles AS p ON p.event_id = e.id AND p.slot = s.slot

@@ -5,7 +5,7 @@ SELECT
     e.id AS event_id,  -- The event.
     e.label,  -- Its best query.
     e.headline,  -- The headline that stands for it best.
-    e.headline_url,  -- That headline's address.
+    NULLIF(e.headline_url, '') AS headline_url,  -- That headline's address, if it has one.
     e.status,  -- active while it can still take queries, then archived.
     began.day AS first_day,  -- The day of its first sighting.
     peaked.day AS peak_day,  -- The day of its peak.
@@ -18,7 +18,9 @@ SELECT
     e.queries,  -- Its distinct queries.
     e.documents,  -- Its documents.
     e.burst_rate,  -- Sightings for each day it lasted.
-    e.strength  -- How big it was, from 0 to 1.
+    e.strength,  -- How big it was, from 0 to 1.
+    e.searches,  -- The sum of its trends' highest volumes. Empty if the source gives none.
+    e.section  -- sport, entertainment, politics, business, technology, incident, weather or other. Empty if unsure.
 FROM events AS e
 LEFT JOIN slots AS began ON began.stream = e.stream AND began.slot = e.first_slot
 LEFT JOIN slots AS peaked ON peaked.stream = e.stream AND peaked.slot = e.peak_slot

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from eventdetect.cli import terminal
-from eventdetect.cli.common import StreamName, day_option, open_stream
+from eventdetect.cli.common import BeatName, Sections, StreamName, Without, day_option, open_stream
 
 app = typer.Typer()
 
@@ -19,12 +19,17 @@ def brief(
     output: Annotated[
         Path | None, typer.Option(metavar="FILE", help="By default standard output or, on a terminal, brief.html.")
     ] = None,
+    sections: Sections = None,
+    without: Without = None,
+    beat: BeatName = "",
     stream: StreamName = "default",
 ) -> None:
     """Write a day's brief as one self-contained HTML page."""
     from eventdetect import pages
 
-    page = pages.brief(open_stream(stream), day)
+    page = pages.brief(
+        open_stream(stream), day, beat=beat, section=",".join(sections or ()), without=",".join(without or ())
+    )
     if output is None and not sys.stdout.isatty():
         with terminal.data_output() as out:
             out.write(page)

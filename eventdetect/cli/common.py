@@ -21,6 +21,11 @@ def day_option(name: str, text: str) -> Any:
 StreamName = Annotated[str, typer.Option("--stream", metavar="NAME", help="The stream to work on.")]
 FirstDay = Annotated[date | None, day_option("--from", "The first day, included.")]
 LastDay = Annotated[date | None, day_option("--to", "The last day, included.")]
+BeatName = Annotated[str, typer.Option("--beat", metavar="NAME", help="Only events on this beat of the settings.")]
+Sections = Annotated[
+    list[str] | None, typer.Option("--section", metavar="NAME", help="Only this section, such as politics. Repeatable.")
+]
+Without = Annotated[list[str] | None, typer.Option(metavar="SECTION", help="Leave out a section. Repeatable.")]
 Limit = Annotated[int, typer.Option(min=0, max=10**9, metavar="N", help="The most rows to show; 0 shows all.")]
 
 

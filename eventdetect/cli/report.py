@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 import typer
 
 from eventdetect.cli import terminal
-from eventdetect.cli.common import FirstDay, LastDay, StreamName, open_stream
+from eventdetect.cli.common import BeatName, FirstDay, LastDay, Sections, StreamName, Without, open_stream
 
 app = typer.Typer()
 TABLE_ROWS = 100
@@ -18,6 +18,9 @@ def report(
     last_day: LastDay = None,
     event: Annotated[str | None, typer.Option(metavar="ID", help="Only this event's rows.")] = None,
     query: Annotated[str | None, typer.Option(metavar="TEXT", help="Only this query's rows.")] = None,
+    sections: Sections = None,
+    without: Without = None,
+    beat: BeatName = "",
     format: Annotated[Literal["table", "csv", "json", "jsonl"], typer.Option(help="How to print it.")] = "table",
     limit: Annotated[
         int | None,
@@ -30,6 +33,7 @@ def report(
     from eventdetect import formats
     from eventdetect.cli import showing
     from eventdetect.reading import reports
+    from eventdetect.settings import beats
     from eventdetect.store import views
 
     if name is None:
@@ -43,8 +47,9 @@ def report(
     if limit is None and format == "table":
         limit = TABLE_ROWS
     opened = open_stream(stream)
+    on = beats.chosen(opened.settings.beats, beat, sections or (), without or ())
     with opened.database.read() as connection:
-        scope = reports.scope_of(connection, reports.Scope(stream, first_day, last_day, query=query), event)
+        scope = reports.scope_of(connection, reports.Scope(stream, first_day, last_day, query=query, beats=on), event)
         statement = reports.select(connection, name, scope, limit or None)
         columns = statement.selected_columns.keys()
         if format != "table":
@@ -52,10 +57,11 @@ def report(
                 formats.write(out, format, columns, reports.stream(connection, statement))
             return
         rows = reports.fetch(connection, statement)
+        total = reports.count(connection, statement) if len(rows) == limit else len(rows)
     if not rows:
         showing.nothing(opened, "No rows.")
         return
     shown = [column for column in columns if column != "stream" and not (event and column == "event_id")]
     terminal.table(shown, ([row[column] for column in shown] for row in rows))
-    if len(rows) == limit:
-        terminal.hint(f"The first {limit} rows. --limit 0 shows all.")
+    if total > len(rows):
+        terminal.hint(f"The first {len(rows):,} of {total:,} rows. --limit 0 shows all.")

@@ -2,12 +2,12 @@
 
 from itertools import groupby
 
-from eventdetect.cli.terminal import hint, more, paragraph, say, section, table
+from eventdetect.cli.terminal import Figure, hint, more, paragraph, say, section, table
 from eventdetect.reading import listing, streams
 from eventdetect.reading.details import ClickEvent, NewsEvent
 from eventdetect.reading.reports import Row
 from eventdetect.reading.verdicts import RULES, Explanation
-from eventdetect.wording import count, days
+from eventdetect.wording import count, days, searches
 from eventdetect.workspace import Stream
 
 LEVELS = "·▁▂▃▄▅▆▇█"
@@ -15,10 +15,13 @@ BAR = 30  # Characters for the highest day.
 
 
 def events(rows: list[Row]) -> None:
-    kinds = {"kind": "kind"} if len({row["kind"] for row in rows}) > 1 else {}
-    titles = {"event_id": "id", **kinds, "first_day": "began", "days": "days", "strength": "strength", "label": "label"}
-    rows = [row | {"days": (row["last_day"] - row["first_day"]).days + 1} for row in rows]
-    titles["summary"] = "what happened"
+    """A column that would say the same of every event is left out."""
+    titles = {"event_id": "id", "first_day": "began", "size": "searches", "kind": "kind", "section": "section"}
+    titles |= {"state": "state", "label": "label", "summary": "what happened"}
+    rows = [row | {"size": Figure(searches(row["searches"]))} for row in rows]
+    for name, usual in (("size", {""}), ("section", {None}), ("state", {"ended"}), ("kind", {rows[0]["kind"]})):
+        if {row[name] for row in rows} == usual:
+            del titles[name]
     table(list(titles.values()), ([row[name] for name in titles] for row in rows))
 
 
@@ -43,16 +46,20 @@ def news(found: NewsEvent, limit: int | None) -> None:
     say(event["label"], bold=True)
     say(event["headline"])
     say(
-        f"{event['event_id']}: {event['status']} news event in stream {event['stream']}, "
-        f"{days(event['first_day'], event['last_day'])}, strength {event['strength']:.2f}"
+        f"{event['event_id']}: {event['section'] or 'news'} event in stream {event['stream']}, "
+        f"{days(event['first_day'], event['last_day'])}, {event['state']}, strength {event['strength']:.2f}"
     )
-    say(
-        f"{count(event['sightings'], 'sighting')} ({event['burst_rate']:.1f} a day), "
-        f"{count(event['documents'], 'document')} from {count(len(found.outlets), 'outlet')}"
-    )
+    size = f"{searches(event['searches'])} searches" if event["searches"] else count(event["sightings"], "sighting")
+    outlets = f" from {count(len(found.outlets), 'outlet')}" if found.outlets else ""
+    say(f"{size}, {count(event['documents'], 'article')}{outlets}")
     say(f"Keywords: {', '.join(found.keywords)}")
     section(found.queries, query="query", sightings="sightings", first_slot="first (UTC)", last_slot="last (UTC)")
-    section(_by_day(found.timeline), day="timeline", sightings="sightings", slots="attention by slot")
+    told = {row["day"]: row for row in found.days}
+    by_day = [
+        row | {name: told.get(row["day"], {}).get(name) for name in ("place", "headline")}
+        for row in _by_day(found.timeline)
+    ]
+    section(by_day, day="day", place="place", sightings="sightings", slots="by slot", headline="that day's headline")
     headlines = sorted(found.headlines[:limit], key=lambda row: row["published_at"])
     section(headlines, published_at="published (UTC)", outlet="outlet", title="headline")
     more(len(found.headlines) - len(headlines), "headline")
@@ -68,33 +75,32 @@ def clicks(found: ClickEvent, limit: int | None) -> None:
         f"{days(event['first_day'], event['last_day'])}, strength {event['strength']:.2f}"
     )
     queries = [row | {"note": "within longer queries" * row["is_phrase"]} for row in found.queries[:limit]]
-    section(queries, query="query", users="users", note="")
+    section(queries, query="query", users=event["counted"], note="")
     more(len(found.queries) - len(queries), "query")
     most = max((row["users"] for row in found.series), default=0) or 1
     series = [row | {"bar": "░█"[row["is_during"]] * -(-BAR * row["users"] // most)} for row in found.series]
-    section(series, day="timeline", users="users", expected_users="expected", bar="")
-    section(found.pages[:limit], page="page", users="users")
-    more(len(found.pages) - len(found.pages[:limit]), "page")
+    section(series, day="timeline", users=event["counted"], expected_users="expected", bar="")
+    pages = [row | {"page": row["title"] or row["page"]} for row in found.pages[:limit]]
+    section(pages, page="page", users=event["counted"])
+    more(len(found.pages) - len(pages), "page")
     section(found.same, news_event_id="news event id", news_label="label", came_first="came first")
 
 
 def nothing(stream: Stream, message: str) -> None:
     """Say where to look instead."""
     with stream.database.read() as connection:
-        period, others = listing.period(connection, stream.name), streams.with_events(connection)
-    if period:
-        hint(f"{message} Stream {stream.name} has events in {days(*period)}.")
-    elif others:
-        hint(f"Stream {stream.name} has no events. Try {' or '.join(f'--stream {name}' for name in others)}.")
-    else:
-        hint(f"Stream {stream.name} has no events yet. `eventdetect demo` shows a sample; `eventdetect run` collects.")
+        if period := listing.period(connection, stream.name):
+            hint(f"{message} Stream {stream.name} has events in {days(*period)}.")
+        else:
+            hint(f"Nothing to show, as {streams.without_events(connection, stream.name)}.")
 
 
 def _by_day(timeline: list[Row]) -> list[Row]:
-    most = max((slot["attention"] for slot in timeline), default=0) or 1
+    heights = {slot["slot"]: slot["searches"] or slot["attention"] for slot in timeline}
+    most = max(heights.values(), default=0) or 1
 
     def level(slot: Row) -> str:
-        return "?" if slot["status"] == "missing" else LEVELS[-(-8 * slot["attention"] // most)]
+        return "?" if slot["status"] == "missing" else LEVELS[-(-8 * heights[slot["slot"]] // most)]
 
     rows: list[Row] = []
     for day, group in groupby(timeline, lambda slot: slot["day"]):

@@ -18,6 +18,10 @@ from eventdetect.wording import count
 Side = Literal["left", "right"]
 
 
+class Figure(str):
+    """A number in words, such as 20K+. It is set to the right and never cut."""
+
+
 @contextmanager
 def data_output() -> Iterator[TextIO]:
     """Standard output for other programs: UTF-8 whatever the locale."""
@@ -47,7 +51,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Aligned columns, numbers to the right. On a terminal the longest texts are cut to fit; in a pipe, nothing is."""
     rows = list(rows)
     kinds = [{type(row[n]) for row in rows} for n in range(len(header))]
-    sides: list[Side] = ["right" if kind & {int, float} else "left" for kind in kinds]
+    sides: list[Side] = ["right" if kind & {int, float, Figure} else "left" for kind in kinds]
     cells = [[_cell(value) for value in row] for row in rows]
     if sys.stdout.isatty():
         # Ids, times and numbers are of no use unless whole.

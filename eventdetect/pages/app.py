@@ -1,7 +1,9 @@
 """The routes. They only read, and they leave log-in to whoever mounts them."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
+from io import StringIO
 from typing import Any
 
 import sqlalchemy as sa
@@ -10,11 +12,12 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from eventdetect import formats
 from eventdetect.errors import EventDetectError
 from eventdetect.pages import choices, click_event, daily, health, news_event, overview, sightings
 from eventdetect.pages.choices import Choices
 from eventdetect.pages.rendering import POLICY, render
-from eventdetect.reading import announcements, details, reports, streams, verdicts
+from eventdetect.reading import announcements, click_searches, details, reports, streams, verdicts
 from eventdetect.reading.reports import Scope
 from eventdetect.slots import EPOCH
 from eventdetect.workspace import Stream, Workspace
@@ -52,6 +55,7 @@ def create_app(workspace_factory: Callable[[], Workspace]) -> Starlette:
             route("/why", "why.html", _in_one_snapshot(_why)),
             route("/filter", "filter.html", _in_one_snapshot(sightings.filtering)),
             route("/health", "health.html", health.context),
+            route("/report.csv", "report.csv", _in_one_snapshot(_report)),
             route("/feed.atom", "feed.xml", _in_one_snapshot(_feed)),
         ]
     )
@@ -62,23 +66,37 @@ def _answer(workspace: Workspace, request: Request, template: str, context: Cont
         with_events = streams.with_events(connection)
         names = sorted({*with_events, *streams.with_slots(connection), *workspace.settings.streams})
     usual = min(with_events or names or ["default"], key=lambda name: (name != "default", name == "demo"))
-    stream, chosen, code = workspace.stream(usual), Choices(), 200
+    stream, code = workspace.stream(usual), 200
+    chosen, problem = choices.parse(request.query_params)
     try:
-        chosen = choices.parse(request.query_params)
         stream = workspace.stream(_stream_of(workspace, chosen) or usual)
+        if problem:
+            raise EventDetectError(problem)
         page = context(stream, chosen)
     except EventDetectError as error:
         code = 404 if isinstance(error, reports.NoSuchEventError) else 400
-        template, page = "problem.html", {"problem": str(error), "code": code}
+        template, page = "problem.html", {"problem": str(error), "code": code, "asked": template.partition(".")[0]}
+    if "csv" in page:
+        name, columns, rows = page["csv"]
+        text = StringIO()
+        formats.write(text, "csv", columns, rows)
+        # Without a byte order mark, Excel misreads all but ASCII.
+        return _download(f"{name}-{stream.name}.csv", text.getvalue().encode("utf-8-sig"), "text/csv")
+    if chosen.format == "html" and template == "brief.html" and page["day"]:
+        whole = render(template, stream, chosen, served=False, **page)
+        return _download(f"brief-{stream.name}-{page['day']}.html", whole.encode(), "text/html")
     page |= {
-        "chosen": chosen,
         "streams": names,
         "with_events": with_events,
         "folder": str(request.url.replace(query="")).rpartition("/")[0],
         "framed": request.headers.get("sec-fetch-dest") == "iframe",
     }
     media_type = "application/atom+xml" if template.endswith(".xml") else "text/html"
-    return Response(render(template, stream, **page), code, HEADERS, media_type)
+    return Response(render(template, stream, chosen, **page), code, HEADERS, media_type)
+
+
+def _download(name: str, content: bytes, media_type: str) -> Response:
+    return Response(content, 200, HEADERS | {"Content-Disposition": f'attachment; filename="{name}"'}, media_type)
 
 
 def _in_one_snapshot(context: Callable[[sa.Connection, Stream, Choices], dict[str, Any]]) -> Context:
@@ -105,9 +123,21 @@ def _event(connection: sa.Connection, stream: Stream, chosen: Choices) -> dict[s
 
 def _why(connection: sa.Connection, stream: Stream, chosen: Choices) -> dict[str, Any]:
     scope = Scope(stream.name, chosen.first_day, chosen.last_day, query=chosen.search)
-    return {"rules": verdicts.RULES, "why": chosen.search and verdicts.explain(connection, scope, WHY_SIGHTINGS)}
+    page: dict[str, Any] = {"rules": verdicts.RULES, "why": None, "click_why": None}
+    if not chosen.search:
+        return page
+    in_clicks = click_searches.explain(connection, scope, stream.settings)
+    page["sightings"] = reports.count(connection, reports.select(connection, "query_history", scope))
+    return page | {"why": verdicts.explain(connection, scope, WHY_SIGHTINGS), "click_why": in_clicks}
+
+
+def _report(connection: sa.Connection, stream: Stream, chosen: Choices) -> dict[str, Any]:
+    scope = reports.scope_of(connection, replace(chosen.scope(stream), query=chosen.search or None), chosen.id)
+    statement = reports.select(connection, chosen.report, scope)
+    name = reports.find(chosen.report).name
+    return {"csv": (name, statement.selected_columns.keys(), reports.fetch(connection, statement))}
 
 
 def _feed(connection: sa.Connection, stream: Stream, chosen: Choices) -> dict[str, Any]:
-    entries = announcements.feed(connection, stream.name)
+    entries = announcements.feed(connection, stream.name, chosen.scope(stream).beats)
     return {"entries": entries, "updated": max((entry["announced_at"] for entry in entries), default=EPOCH)}

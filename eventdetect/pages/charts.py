@@ -6,12 +6,14 @@ from datetime import date, datetime, time, timedelta
 from math import ceil, floor, log10
 from zoneinfo import ZoneInfo
 
+from eventdetect import wording
 from eventdetect.slots import SLOT
 
 MOST_TICKS = 8
 
 Bar = tuple[float, float, float]  # From, to, and how high.
 Tick = tuple[float, str]  # Where, and its label.
+Tip = tuple[float, float, str]  # Left, width, and what to say when the pointer is there.
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ def counts(most: float) -> Scale:
     rough = max(most / 4, 1)
     step = next(size for n in (1, 2, 5, 10) if (size := n * 10 ** floor(log10(rough))) >= rough)
     steps = max(ceil(most / step), 1)
-    return Scale(0, steps * step, [(round(100 * n / steps, 2), f"{n * step:,g}") for n in range(steps + 1)])
+    return Scale(0, steps * step, [(round(100 * n / steps, 2), wording.short(n * step)) for n in range(steps + 1)])
 
 
 def calendar(first: date, last: date) -> Scale:
@@ -44,7 +46,11 @@ def calendar(first: date, last: date) -> Scale:
     else:
         months = (date(year, month, 1) for year in range(first.year, last.year + 1) for month in range(1, 13))
         marks = [(day, f"{day:%b %Y}") for day in months if first <= day <= last]
+    if length <= 2:
+        hours = [(n / 4, f"{6 * (n % 4):02}:00") for n in range(0, 4 * length, length) if n % 4]
+        scale.ticks.extend((scale(scale.low + part), label) for part, label in hours)
     scale.ticks.extend((scale(day.toordinal()), label) for day, label in marks[:: ceil(len(marks) / MOST_TICKS)])
+    scale.ticks.sort()
     return scale
 
 
@@ -77,6 +83,10 @@ def bars(heights: Iterable[Bar], x: Scale, y: Scale) -> str:
             path.append(f"{start}V{100 - y(height):.4g}H{right:g}")
             end = right
     return "".join(path) + "V100" * bool(path)
+
+
+def tips(texts: Iterable[tuple[Bar, str]], x: Scale) -> list[Tip]:
+    return [(x(low), round(x(high) - x(low), 2), text) for (low, high, _), text in texts]
 
 
 def line(points: Iterable[tuple[float, float]], x: Scale, y: Scale) -> str:

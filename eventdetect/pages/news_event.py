@@ -6,7 +6,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from eventdetect.pages import charts
+from eventdetect import wording
+from eventdetect.pages import charts, sparklines
 from eventdetect.reading import reports
 from eventdetect.reading.details import NewsEvent
 from eventdetect.reading.reports import Scope
@@ -14,18 +15,25 @@ from eventdetect.workspace import Stream
 
 
 def context(connection: sa.Connection, stream: Stream, found: NewsEvent) -> dict[str, Any]:
-    event, zone = found.event, stream.settings.timezone
+    event, zone, measure = found.event, stream.settings.timezone, sparklines.measure_of(found.timeline)
     x = charts.calendar(event["first_day"], event["last_day"])
-    y = charts.counts(max((slot["attention"] for slot in found.timeline), default=0))
-    interest = (charts.slot_bar(slot["slot"], zone, slot["attention"]) for slot in found.timeline)
+    interest = {slot["slot"]: charts.slot_bar(slot["slot"], zone, slot[measure] or 0) for slot in found.timeline}
+    y = charts.counts(max((height for _, _, height in interest.values()), default=0))
+    texts = [
+        (bar, f"{wording.slot(at, zone)}: {sparklines.amount(int(bar[2]), measure)}") for at, bar in interest.items()
+    ]
     missing = (charts.slot_bar(slot["slot"], zone, 1) for slot in found.timeline if slot["status"] == "missing")
-    lanes = defaultdict(list)
+    places = defaultdict(list)
     for sighting in reversed(reports.read(connection, "query_history", Scope(events=[event["event_id"]]))):
-        height = 1 / log2(1 + (sighting["rank"] or 1))
-        lanes[sighting["query_key"]].append(charts.slot_bar(sighting["slot"], zone, height))
+        slot, rank = sighting["slot"], sighting["rank"]
+        text = f"{wording.slot(slot, zone)}: {f'number {rank} on the chart' if rank else 'trending'}"
+        places[sighting["query_key"]].append((charts.slot_bar(slot, zone, 1 / log2(1 + (rank or 1))), text))
     return {
         "x": x,
         "y": y,
-        "layers": {"missing": charts.bands(missing, x), "area": charts.bars(interest, x, y)},
-        "lanes": {key: charts.bars(bars, x, charts.Scale(0, 1)) for key, bars in lanes.items()},
+        "measure": measure,
+        "layers": {"missing": charts.bands(missing, x), "area": charts.bars(interest.values(), x, y)},
+        "tips": charts.tips(texts, x),
+        "lanes": {key: charts.bars((bar for bar, _ in lane), x, charts.Scale(0, 1)) for key, lane in places.items()},
+        "lane_tips": {key: charts.tips(lane, x) for key, lane in places.items()},
     }

@@ -1,13 +1,16 @@
 """Pages about queries that did not become events: the filter at work, and demand without coverage."""
 
+from dataclasses import replace
 from datetime import timedelta
+from math import ceil
 from typing import Any
 
 import sqlalchemy as sa
 
 from eventdetect.pages import charts
 from eventdetect.pages.choices import Choices
-from eventdetect.reading import reports, streams
+from eventdetect.reading import click_searches, reports, streams
+from eventdetect.reading import demand as uncovered
 from eventdetect.reading.reports import Scope
 from eventdetect.workspace import Stream
 
@@ -42,13 +45,21 @@ def filtering(connection: sa.Connection, stream: Stream, chosen: Choices) -> dic
 
 
 def demand(connection: sa.Connection, stream: Stream, chosen: Choices) -> dict[str, Any]:
-    scope = _days(connection, stream, chosen, usual=2)
-    asked = Scope(stream.name, chosen.first_day, chosen.last_day)
+    asked = chosen.scope(stream)
+    scope = replace(_days(connection, stream, chosen, usual=2), beats=asked.beats)
+    stories = uncovered.stories(connection, scope, stream.settings.language)
+    if chosen.format == "csv":
+        return {"csv": ("demand", uncovered.FIELDS, stories)}
+    unclicked = reports.read(connection, "unclicked_searches", replace(asked, beats=()))
     return {
         "scope": scope,
         "most": MOST_ROWS,
-        "uncovered": reports.read(connection, "uncovered_queries", scope, MOST_ROWS),
-        "unclicked": reports.read(connection, "unclicked_searches", asked, MOST_ROWS),
+        "click_week": click_searches.rising(connection, stream.name),
+        "click_demand": click_searches.demand(connection, replace(asked, beats=()), MOST_ROWS),
+        "total": len(stories),
+        "pages": ceil(len(stories) / MOST_ROWS),
+        "uncovered": stories[(chosen.page - 1) * MOST_ROWS :][:MOST_ROWS],
+        "unclicked": sorted(unclicked, key=lambda row: -row["users"]),
     }
 
 

@@ -1,11 +1,10 @@
 """The parts of events."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from eventdetect.reading import headlines, reports
+from eventdetect.reading import headlines, ranking, reports
 from eventdetect.reading.reports import Row, Scope
 from eventdetect.store.tables.click_events import click_event_edges, click_event_strengths
 from eventdetect.store.tables.news import event_keywords, event_queries
@@ -17,6 +16,7 @@ class NewsEvent:
     queries: list[Row]
     keywords: list[str]
     timeline: list[Row]
+    days: list[Row]
     headlines: list[Row]
     outlets: list[Row]
     same: list[Row]  # Click events that are the same happening.
@@ -50,7 +50,8 @@ def event(connection: sa.Connection, event_id: str) -> NewsEvent | ClickEvent:
 
     if known["kind"] == "news":
         return NewsEvent(
-            event=view("news_events")[0],
+            event=view("news_events")[0] | ranking.status(connection, known),
+            days=reports.read(connection, "event_days", reports.scope_of(connection, Scope(), current))[::-1],
             queries=parts(event_queries),
             keywords=[row["keyword"] for row in parts(event_keywords)],
             timeline=view("event_timeline"),
@@ -67,16 +68,3 @@ def event(connection: sa.Connection, event_id: str) -> NewsEvent | ClickEvent:
         strengths=parts(click_event_strengths),
         same=same("click_event_id"),
     )
-
-
-def queries_within(connection: sa.Connection, scope: Scope) -> dict[str, list[str]]:
-    """For each of the scope's events, the queries of those days, the most popular first."""
-    c = reports.table("query_history").c
-    counted = sa.select(c.event_id, c.query_key, sa.func.count()).where(*reports.within("query_history", scope))
-    rows = connection.execute(counted.group_by(c.event_id, c.query_key)).all()
-    queries = defaultdict(list)
-    for event_id, query, _ in sorted(rows, key=lambda row: (-row[2], row[1])):
-        queries[event_id].append(query)
-    for row in reports.read(connection, "click_queries", scope):
-        queries[row["event_id"]].append(row["query"])
-    return queries

@@ -11,6 +11,7 @@ from eventdetect.reading import reports
 from eventdetect.reading.reports import Row, Scope
 
 VARIED = 30  # So many of an event's first headlines do not repeat one another.
+DAY_OLD = 0.25  # The worth of yesterday's headline beside today's.
 
 
 def of_event(connection: sa.Connection, event: Row) -> list[Row]:
@@ -25,17 +26,20 @@ def of_event(connection: sa.Connection, event: Row) -> list[Row]:
         (row["relevance"] * sqrt(len(rows)) / turn, row) for rows in days.values() for turn, row in enumerate(rows, 1)
     ]
     ordered = [row for _, row in sorted(turns, key=lambda pair: -pair[0])]
-    first = {row["url"]: row for row in _varied(ordered, VARIED)}
-    return [*first.values(), *(row for row in ordered if row["url"] not in first)]
+    first = _varied(ordered, VARIED)
+    return [*first, *(row for row in ordered if row not in first)]
 
 
-def of_day(connection: sa.Connection, ids: list[str], day: date, most: int) -> dict[str, list[Row]]:
-    """For each event, the best of a day or, less gladly, of the day before."""
-    rows = reports.read(connection, "event_headlines", Scope(None, day - timedelta(days=1), day, ids))
-    events = defaultdict(list)
-    for row in sorted(rows, key=lambda row: -row["relevance"] * (1 if row["day"] == day else 0.25)):
-        events[row["event_id"]].append(row)
-    return {event_id: _varied(rows, most) for event_id, rows in events.items()}
+def of_day(connection: sa.Connection, events: list[Row], day: date, most: int) -> dict[str, list[Row]]:
+    """For each listed event its own headline, then the best others of the day or, less gladly, of the day before."""
+    chosen = {
+        event["event_id"]: [{"title": event["summary"], "url": event["headline_url"], "outlet": event["outlet"]}]
+        for event in events
+    }
+    rows = reports.read(connection, "event_headlines", Scope(None, day - timedelta(days=1), day, list(chosen)))
+    for row in sorted(rows, key=lambda row: -row["relevance"] * (1 if row["day"] == day else DAY_OLD)):
+        chosen[row["event_id"]].append(row)
+    return {event_id: _varied(rows, most) for event_id, rows in chosen.items()}
 
 
 def _varied(rows: Iterable[Row], most: int) -> list[Row]:

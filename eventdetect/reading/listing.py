@@ -1,38 +1,47 @@
-"""Finding events of both kinds by their days and their words."""
+"""Finding events of both kinds by their days, their words and their beats."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import date, timedelta
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
 from typing import Any, Literal
 
 import sqlalchemy as sa
 
-from eventdetect.formats import plain
-from eventdetect.reading import reports
+from eventdetect.reading import ranking, reports
+from eventdetect.reading import search as searching
 from eventdetect.reading.exports import Kind
+from eventdetect.reading.ranking import Period
 from eventdetect.reading.reports import Row, Scope
-from eventdetect.reading.search import on
 from eventdetect.settings.beats import Beat
-from eventdetect.store.tables.click_events import click_event_queries, click_events
-from eventdetect.store.tables.columns import among
-from eventdetect.store.tables.news import event_keywords, event_queries, events
+from eventdetect.store.tables.click_events import click_events
+from eventdetect.store.tables.news import events
 
 Sort = Literal["strongest", "newest"]
 
-MOST_WORDS = 5  # Of a search. Each costs a pass over the events.
-_SEARCHED = [
-    ("news", event_queries.c.event_id, event_queries.c.query_key),
-    ("news", event_keywords.c.event_id, event_keywords.c.keyword),
-    ("news", events.c.id, events.c.headline),
-    ("clicks", click_event_queries.c.event_id, click_event_queries.c.query),
-    ("clicks", click_events.c.id, click_events.c.label),
+FIELDS = [
+    *("place", "id", "kind", "label", "headline", "headline_url", "section", "searches", "attention", "state"),
+    *("started_at", "first_day", "last_day", "strength", "queries"),
 ]
 
 
 @dataclass(frozen=True)
 class Listing:
-    events: list[Row]  # Of the view all_events.
+    # Rows of the view all_events, with the period's own label, summary, searches and interest. They also have place,
+    # attention, headline_url, outlet, queries, started_at and state: growing, active or ended, as the period ends.
+    events: list[Row]
     total: int  # Before the limit.
+    period: Period
+
+    def records(self) -> Iterator[Row]:
+        """The events as flat rows of `FIELDS`."""
+        for event in self.events:
+            row = event | {
+                "id": event["event_id"],
+                "headline": event["summary"],
+                "queries": " | ".join(event["queries"]),
+            }
+            yield {name: row[name] for name in FIELDS}
 
 
 def find(
@@ -42,37 +51,48 @@ def find(
     kind: Kind | None = None,
     search: str = "",
     sort: Sort = "strongest",
+    hours: int | None = None,
     limit: int | None = None,
     offset: int = 0,
 ) -> Listing:
-    """Events that touch the scope's days and hold every word of the search."""
-    c = reports.table("all_events").c
-    conditions = [*reports.within("all_events", scope), on(connection, scope.stream, scope.beats, c.event_id)]
-    if kind:
-        conditions.append(c.kind == kind)
-    if words := plain(search).casefold().split()[:MOST_WORDS]:
-        ids = set.intersection(*(_mentioning(connection, word, kind) for word in words))
-        conditions.append(among(c.event_id, ids))
-    # An event that only trails into the days is not their news, however strong it once was.
-    first = c.first_day if sort == "newest" else c.peak_day >= (scope.first_day or date.min)
-    order = (first.desc(), c.strength.desc(), c.interest.desc(), c.event_id)
-    ranked = connection.scalars(sa.select(c.event_id).where(*conditions).order_by(*order)).all()
+    """The events seen on the scope's days, or in the last `hours` of them. News comes before clicks."""
+    period = ranking.period_of(connection, scope, hours, with_news=kind != "clicks")
+    if search.strip():
+        is_about = searching.matching(connection, scope.stream, search)
+        scope = replace(scope, events=list(is_about))
+    ranked = list(ranking.news(connection, scope, period))
+    if kind != "news":
+        ranked += ranking.clicks(connection, scope, period)
+    if sort == "newest":
+        c = reports.table("all_events").c
+        days = replace(scope, first_day=period.first_day, last_day=period.last_day)
+        began = dict(
+            connection.execute(sa.select(c.event_id, c.first_day).where(*reports.within("all_events", days))).all()
+        )
+        ranked.sort(key=lambda row: began[row[0]], reverse=True)
+    elif search.strip():
+        ranked.sort(key=lambda row: not is_about[row[0]])
     shown = ranked[offset:][:limit]
-    rows = {row["event_id"]: row for row in reports.read(connection, "all_events", Scope(events=shown))}
-    return Listing([rows[event_id] for event_id in shown], len(ranked))
+    told = _told(connection, scope.stream, period, [event_id for event_id, _, _ in shown])
+    rows = [
+        told[event_id] | {"place": place, "searches": searches, "attention": attention}
+        for place, (event_id, searches, attention) in enumerate(shown, offset + 1)
+    ]
+    return Listing(rows, len(ranked), period)
 
 
-def _mentioning(connection: sa.Connection, word: str, kind: Kind | None) -> set[str]:
-    # "iran" should not find "Miranda", but scripts without spaces have no start of a word.
-    sought = f" {word}" if word.isascii() else word
-    found: set[str] = set()
-    for holder, event_id, column in _SEARCHED:
-        # SQLite's LIKE ignores the case of ASCII letters by itself.
-        text = column if connection.dialect.name == "sqlite" else sa.func.lower(column.collate("C"), type_=sa.Text)
-        if kind in (None, holder):
-            holds = text.contains(word, autoescape=True), (" " + text).contains(sought, autoescape=True)
-            found.update(connection.scalars(sa.select(event_id).where(*holds)))
-    return found
+def _told(connection: sa.Connection, stream: str | None, period: Period, ids: list[str]) -> dict[str, Row]:
+    rows = {row["event_id"]: row for row in reports.read(connection, "all_events", Scope(events=ids))}
+    captions = ranking.captions(connection, stream, period, ids)
+    clicked = [event_id for event_id in ids if event_id not in captions]
+    queries = defaultdict(list)
+    for row in reports.read(connection, "click_queries", Scope(events=clicked)) if clicked else ():
+        queries[row["event_id"]].append(row["query"])
+    for event_id in clicked:
+        goes_on = rows[event_id]["is_open"] or rows[event_id]["last_day"] > (period.last_day or date.max)
+        captions[event_id] = {"headline_url": None, "outlet": "", "started_at": None, "queries": queries[event_id]}
+        captions[event_id]["state"] = "active" if goes_on else "ended"
+    return {event_id: row | captions[event_id] for event_id, row in rows.items()}
 
 
 def at_the_end(
@@ -88,7 +108,9 @@ def at_the_end(
     for holder, table, unit in (("news", events, "slot"), ("clicks", click_events, "day")):
         if kind in (None, holder):
             when: Any = table.c[f"{end}_{unit}"]
-            held = sa.select(table.c.id).where(table.c.stream == stream, on(connection, stream, beats, table.c.id))
+            held = sa.select(table.c.id).where(
+                table.c.stream == stream, searching.on(connection, stream, beats, table.c.id)
+            )
             ids += connection.scalars(held.order_by(when if end == "first" else when.desc(), table.c.id).limit(most))
     rows = reports.read(connection, "all_events", Scope(events=ids))
     return sorted(rows, key=lambda row: row[f"{end}_day"], reverse=end == "last")[:most]
@@ -98,11 +120,3 @@ def period(connection: sa.Connection, stream: str, kind: Kind | None = None) -> 
     """The first and the last day on which the stream has an event."""
     first, last = at_the_end(connection, stream, "first", 1, kind), at_the_end(connection, stream, "last", 1, kind)
     return (first[0]["first_day"], last[0]["last_day"]) if first else None
-
-
-def recent_days(connection: sa.Connection, stream: str, kind: Kind | None, enough: int) -> tuple[date, date] | None:
-    """The latest week with events, reaching further back if it takes that to hold enough of them."""
-    if not (latest := at_the_end(connection, stream, "last", enough, kind)):
-        return None
-    last = latest[0]["last_day"]
-    return min(last - timedelta(days=6), latest[-1]["first_day" if len(latest) < enough else "last_day"]), last

@@ -14,14 +14,18 @@ from eventdetect.formats import plain
 from eventdetect.queries import query_key
 from eventdetect.reading import search
 from eventdetect.settings.beats import Beat
-from eventdetect.store import aliases, views
+from eventdetect.store import aliases, versions, views
+from eventdetect.store.tables import records
+from eventdetect.store.tables.click_events import click_events
 from eventdetect.store.tables.columns import Moment, among
+from eventdetect.store.tables.news import events
 
 Row = dict[str, Any]
 
+SHORTEST_ID = 3
 YEARS = range(1900, 2200)  # Another is a slip, and near year 1 there is no day before.
 # Columns that hold outside text and may be sorted by. Postgres would sort them by its locale.
-_TEXTS = {"query", "query_key", "outlet", "source", "url"}
+_TEXTS = {"query", "query_key", "outlet", "source", "title", "url"}
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,7 @@ class Scope:
     events: Sequence[str] | None = None
     query: str | None = None
     beats: Sequence[Beat] = ()  # A row's event must be on them all.
+    own_days: tuple[date, date] | None = None  # Those of its one event.
 
     def __post_init__(self) -> None:
         for day in filter(None, (self.first_day, self.last_day)):
@@ -48,16 +53,36 @@ class NoSuchEventError(EventDetectError):
 
 
 def event(connection: sa.Connection, event_id: str) -> Row:
-    """The row of all_events for the event that has this id, or that took it over."""
-    current = aliases.resolve(connection, plain(event_id).strip().lower())
+    """The row of all_events for the event that has this id or took it over. An id's first characters will do."""
+    current = aliases.resolve(connection, _completed(connection, plain(event_id).strip().lower()))
     if not (found := read(connection, "all_events", Scope(events=[current]))):
-        raise NoSuchEventError(f"there is no event {event_id!r}; `eventdetect events` lists the ids")
+        ending = versions.ending(connection, current)
+        raise NoSuchEventError(ending or f"there is no event {event_id!r}; `eventdetect events` lists the ids")
     return found[0]
+
+
+def _completed(connection: sa.Connection, start: str) -> str:
+    """The one id that begins with these characters, or else the characters themselves."""
+    ids: set[str] = set()
+    for holder in (events, click_events, records.aliases) if len(start) >= SHORTEST_ID and start.isalnum() else ():
+        following = sa.select(holder.c.id).where(holder.c.id >= start).order_by(holder.c.id).limit(3)
+        ids.update(id for id in connection.scalars(following) if id.startswith(start))
+    if not ids or start in ids:
+        return start
+    if len({aliases.resolve(connection, id) for id in ids}) > 1:
+        raise EventDetectError(
+            f"{start!r} begins several ids, such as {' and '.join(sorted(ids)[:2])}: give more of it"
+        )
+    return min(ids)
 
 
 def scope_of(connection: sa.Connection, scope: Scope, event_id: str | None) -> Scope:
     """The scope narrowed to one event, if an id is given."""
-    return replace(scope, events=[event(connection, event_id)["event_id"]]) if event_id else scope
+    if not event_id:
+        return scope
+    found = event(connection, event_id)
+    days = found["first_day"], found["last_day"]
+    return replace(scope, stream=found["stream"], events=[found["event_id"]], own_days=days)
 
 
 def find(name: str) -> views.View:
@@ -105,6 +130,13 @@ def read(connection: sa.Connection, name: str, scope: Scope, limit: int | None =
     return fetch(connection, select(connection, name, scope, limit))
 
 
+def count(connection: sa.Connection, statement: sa.Select[Any]) -> int:
+    """How many rows it has without its limit."""
+    return (
+        connection.scalar(sa.select(sa.func.count()).select_from(statement.limit(None).order_by(None).subquery())) or 0
+    )
+
+
 def stream(connection: sa.Connection, statement: sa.Select[Any]) -> Iterator[Row]:
     """As `fetch`, for more rows than memory should hold."""
     result = connection.execute(statement, execution_options={"yield_per": 5000})
@@ -125,9 +157,11 @@ def within(name: str, scope: Scope) -> list[sa.ColumnElement[bool]]:
     if scope.stream is not None and scope.events is None:  # No two streams share an id.
         conditions.append(sa.or_(*(column == scope.stream for column in _named(name, "stream", "stream"))))
     if scope.first_day:
-        conditions.append(c["day" if "day" in c else "last_day"] >= scope.first_day)
+        conditions.append(_named(name, "period", "day" if "day" in c else "last_day")[0] >= scope.first_day)
     if scope.last_day:
-        conditions.append(c["day" if "day" in c else "first_day"] <= scope.last_day)
+        conditions.append(_named(name, "period", "day" if "day" in c else "first_day")[0] <= scope.last_day)
+    if scope.own_days and "place" in c:  # Without these, a view that gives places would rank every day.
+        conditions += [c.stream == scope.stream, c.day.between(*scope.own_days)]
     if scope.events is not None:
         conditions.append(sa.or_(*(among(column, scope.events) for column in _named(name, "event", "event_id"))))
     if scope.query is not None:
@@ -136,6 +170,7 @@ def within(name: str, scope: Scope) -> list[sa.ColumnElement[bool]]:
 
 
 def _named(view: str, what: str, *endings: str) -> list[sa.ColumnClause[Any]]:
+    """The columns whose names end so, the shortest name first."""
     if columns := [column for column in table(view).c if column.name.endswith(endings)]:
-        return columns
+        return sorted(columns, key=lambda column: len(column.name))
     raise EventDetectError(f"the report {view} cannot be narrowed to one {what}")

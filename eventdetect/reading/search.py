@@ -1,7 +1,7 @@
 """Which events a search or a beat means. Words are compared as the analyser's terms: "oscars" finds "Oscar"."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 
 import sqlalchemy as sa
@@ -37,7 +37,7 @@ def matching(connection: sa.Connection, stream: str | None, text: str) -> dict[s
             for column in (c.subject, c.mentions)
         )
         statement = sa.select(c.event_id, about).where(part, mentioned, ~_any(c.subject, search.unwanted, language))
-        found.update(connection.execute(statement).tuples().all())
+        found |= {row[0]: row[1] for row in connection.execute(statement)}
     return found
 
 
@@ -67,6 +67,24 @@ def on_beats(connection: sa.Connection, stream: str, beats: Sequence[Beat], ids:
     return set(
         connection.scalars(sa.select(indexed).where(among(indexed, ids), on(connection, stream, beats, indexed)))
     )
+
+
+def text_is_on(beats: Sequence[Beat], language: str) -> Callable[[Sequence[str]], bool]:
+    """The same test for the terms of a query that joined no event, and so has no section."""
+    holding = {word: _pattern(word, language).strip("%") for b in beats for word in (*b.any, *b.all, *b.none)}
+
+    def is_on(terms: Sequence[str]) -> bool:
+        text = f" {' '.join(terms)} "
+        held = {word for word, pattern in holding.items() if pattern in text}
+        return all(
+            not beat.sections
+            and held >= set(beat.all)
+            and held.isdisjoint(beat.none)
+            and (not beat.any or held & set(beat.any))
+            for beat in beats
+        )
+
+    return is_on
 
 
 def _has_words(beat: Beat, language: str) -> Condition:

@@ -5,7 +5,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from eventdetect.store.tables.click_events import click_events
+from eventdetect.store.tables.click_events import click_events, click_months
 from eventdetect.store.tables.inputs import slots
 from eventdetect.store.tables.news import events, profiles, streams
 
@@ -24,6 +24,25 @@ def _named_in(connection: sa.Connection, table: sa.Table) -> list[str]:
     while name := connection.scalar(sa.select(sa.func.min(table.c.stream)).where(table.c.stream > names[-1])):
         names.append(name)
     return names[1:]
+
+
+def days_of_data(connection: sa.Connection, stream: str) -> tuple[date, date]:
+    """The first and the last day of a stream that has events: of its slots, its click months and their events."""
+    c = click_events.c
+    ends = [
+        day
+        for column in (slots.c.day, click_months.c.month, c.first_day, c.last_day)
+        for end in (sa.func.min, sa.func.max)
+        if (day := connection.scalar(sa.select(end(column)).where(column.table.c.stream == stream)))
+    ]
+    return min(ends), max(ends)
+
+
+def without_events(connection: sa.Connection, stream: str) -> str:
+    """What to tell someone who asked about a stream that has none."""
+    if others := with_events(connection):
+        return f"stream {stream} has no events: try {' or '.join(f'--stream {name}' for name in others)}"
+    return f"stream {stream} has no events yet: `eventdetect demo` shows a sample, and `eventdetect run` collects"
 
 
 def last_sighted(connection: sa.Connection, stream: str) -> date | None:

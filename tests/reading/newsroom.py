@@ -6,9 +6,11 @@ Stream `default` has slots for 1 to 4 May 2024, and the detector has got as far 
 from datetime import UTC, date, datetime, timedelta
 
 from eventdetect import slots
+from eventdetect.store import search_index
 from eventdetect.store.tables import metadata
 
 HOSTILE = "=1+1 <script>document.title='hacked'</script><img src=x> [bold]\x1b[2J\x9b\u202e @channel <!here>\n\"'&"
+HEADLINES = {"edam": 1, "eturkey": 6, "ehostile": 4}
 THRESHOLDS = {
     "learned": True,
     "burst_min": 1.1,
@@ -62,6 +64,8 @@ def fill(stream):
         _sightings(connection)
         _news(connection)
         _clicks(connection)
+        for kind in ("news", "clicks"):
+            search_index.write(connection, "default", "en", kind)
     return stream
 
 
@@ -112,7 +116,8 @@ def _sightings(connection):
     def sighting(slot, query, verdict, event_id, **fields):
         usual = {"rank": 5, "matches": 10, "own_matches": 1, "usual_matches": 0.5, "core": 8, "cohesiveness": 0.6}
         usual |= {"span_hours": 12.0, "burst": 9.0, "confidence": 0.9, "reason": None, "assigned_id": event_id}
-        usual |= {"nearest_id": None, "similarity": None, "novelty": None}
+        usual |= {"nearest_id": None, "similarity": None, "novelty": None, "volume": None}
+        usual |= {"attention": 2.0, "label_fit": 1.0, "headline_id": HEADLINES.get(event_id), "headline_fit": 1.0}
         if verdict in ("joined", "repeat"):
             usual |= {"nearest_id": event_id, "similarity": 0.8, "novelty": 0.4 if verdict == "joined" else 0.0}
         row = {"stream": "default", "slot": slot, "query": query, "query_key": query.casefold(), "verdict": verdict}
@@ -120,11 +125,11 @@ def _sightings(connection):
 
     rows = [
         sighting(at(1, 24), "Dam burst", "new", "edam"),
-        sighting(at(2, 3), "Dam burst", "joined", "edam", rank=1, matches=30),
+        sighting(at(2, 3), "Dam burst", "joined", "edam", rank=1, matches=30, attention=9.0),
         sighting(at(2, 3), "alder valley", "new", "edam", assigned_id="eold", nearest_id="edam", similarity=0.499),
         sighting(at(2, 6), "alder valley", "joined", "edam", assigned_id="eold", nearest_id="eold"),
         sighting(at(2, 9), "dam burst", "repeat", "edam"),
-        sighting(at(3, 18), "Dam burst", "repeat", "edam"),
+        sighting(at(3, 18), "Dam burst", "repeat", "edam", headline_id=3),
         sighting(at(2, 24), "turkey", "new", "eturkey", own_matches=0),
         sighting(at(3, 18), "turkey", "repeat", "eturkey"),
         sighting(at(3, 24), "turkey", "repeat", "eturkey"),
@@ -141,8 +146,19 @@ def _sightings(connection):
 
 def _news(connection):
     dam = {"sightings": 6, "queries": 2, "documents": 3, "burst_rate": 3.2, "strength": 0.9, "status": "archived"}
+    dam["section"] = "incident"
     add_event(connection, "edam", "Dam burst", at(1, 24), at(3, 18), peak_slot=at(2, 3), headline="Dam bursts", **dam)
-    add_event(connection, "eturkey", "turkey", at(2, 24), at(4, 3), sightings=4, burst_rate=3.3, strength=0.3)
+    add_event(
+        connection,
+        "eturkey",
+        "turkey",
+        at(2, 24),
+        at(4, 3),
+        sightings=4,
+        burst_rate=3.3,
+        strength=0.3,
+        section="business",
+    )
     add_event(connection, "ehostile", HOSTILE, at(4, 6), at(4, 6), headline=HOSTILE, headline_url="javascript:alert(1)")
     insert(connection, "aliases", "id event_id", ("eold", "edam"))
     insert(
@@ -165,6 +181,7 @@ def _news(connection):
         (3, at(2, 1), "https://a.example/3", "a.example", "Valley evacuated"),
         (4, at(4, 4), " javascript:alert(1)//https://", HOSTILE, HOSTILE),
         (5, at(4, 5), 'https://a.example/"onfocus="alert(1)', "a.example", "Quoted address"),
+        (6, at(2, 22), "", "", "News of turkey"),
         **{"stream": "default", "slot": at(1, 21), "precedence": 0, "dated": True, "snippet": ""},
     )
     insert(

@@ -74,7 +74,7 @@ def test_mistakes_name_their_cause(options, message):
 
 def test_a_report_as_a_frame(read):
     brief = eventdetect.report("daily_brief", first_day=pd.Timestamp("2024-05-02"), last_day="2024-05-02", event="eold")
-    assert brief[["day", "trend", "interest"]].to_numpy().tolist() == [[pd.Timestamp("2024-05-02"), "growing", 4]]
+    assert brief[["day", "trend", "interest"]].to_numpy().tolist() == [[pd.Timestamp("2024-05-02"), "fading", 4]]
     assert eventdetect.report("gaps", stream="other")["reason"].empty
     with pytest.raises(eventdetect.EventDetectError, match="no folder"):
         eventdetect.report("gaps", home="no/such/folder")

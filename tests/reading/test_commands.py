@@ -74,12 +74,15 @@ def test_json_is_one_line_and_loses_nothing(text):
 @pytest.mark.parametrize(
     ("arguments", "expected"),
     [
-        ("", ["ehostile", "erecipes", "emap", "eturkey", "edam"]),
-        ("--from 2024-05-01", ["edam", "emap", "ehostile", "eturkey", "erecipes"]),
-        ("--from 2024-05-03 --to 2024-05-03", ["emap", "erecipes", "edam", "eturkey"]),  # Those that peak then lead.
+        ("", ["ehostile", "erecipes", "eturkey", "emap", "edam"]),
+        ("--from 2024-05-01", ["edam", "ehostile", "eturkey", "emap", "erecipes"]),
+        ("--from 2024-05-03 --to 2024-05-03", ["edam", "eturkey", "emap", "erecipes"]),
+        ("--hours 6", ["ehostile", "eturkey", "emap"]),
+        ("--section incident --section business", ["eturkey", "edam"]),
+        ("--without incident --kind news", ["ehostile", "eturkey"]),
         ("--kind clicks --limit 1", ["erecipes"]),
         ("DAM", ["edam", "emap"]),
-        ("flood valley", ["edam"]),
+        ("evacuation valley", ["edam"]),
         ("lood", []),
         ("%", []),
         ("caf\udce9", []),  # Bytes that are not UTF-8.
@@ -103,10 +106,29 @@ def test_an_empty_home_suggests_the_demo(cli):
 def test_show_follows_an_alias(read):
     shown = read("show", "eold")
     assert "eold is now edam" in shown.stderr
-    assert shown.stdout.count("Dam bursts") == 2  # As its headline, and once in the list.
+    assert "B.example" not in shown.stdout  # It has only a copy.
     assert re.search(r"alder valley +2 ", shown.stdout)
-    assert re.search(r"2024-05-03 +1  \?\?\?\?·▃", shown.stdout)
+    assert re.search(r"2024-05-03 +1 +1  \?\?\?\?·▃", shown.stdout)
     assert re.search(r"emap +dam burst map +news", shown.stdout)
+
+
+def test_show_takes_an_ids_first_characters(stream, cli):
+    newsroom.fill(stream)
+    assert [cli("show", start).stdout.splitlines()[0] for start in ("ETU", "eol")] == ["turkey", "Dam burst"]
+    with stream.database.write() as connection:
+        newsroom.add_event(connection, "edamp", "damp", at(1, 3), at(1, 3))
+    assert "edam and edamp: give more" in cli("show", "eda", fails=True).stderr
+    assert cli("show", "edam").stdout.startswith("Dam burst")
+
+
+def test_events_as_data(read):
+    day = ("events", "--from", "2024-05-03", "--to", "2024-05-03", "--format")
+    records = [json.loads(line) for line in read(*day, "jsonl").stdout.splitlines()]
+    assert [(row["place"], row["id"], row["headline"]) for row in records[:2]] == [
+        (1, "edam", "Valley evacuated"),
+        (2, "eturkey", "News of turkey"),
+    ]
+    assert [row["id"] for row in csv.DictReader(read(*day, "csv").stdout.splitlines())] == [r["id"] for r in records]
 
 
 def test_show_a_click_event(read):
@@ -126,7 +148,7 @@ def test_why_puts_each_measure_beside_its_threshold(read):
 
 
 def test_why_of_a_query_never_sighted(read):
-    answer = read("why", "flood")
+    answer = read("why", "evacuated")
     assert "was not among the popular queries" in answer.stderr
     assert "edam" in answer.stdout
 
@@ -149,12 +171,17 @@ def test_report_formats_agree(read):
         ("report event_timeline --event nothing", "there is no event"),
         ("show caf\udce9", "there is no event"),
         ("events --from 2024-05-02 --to 2024-05-01", "is after the last"),
+        ("show etu --stream ../x", "a stream's name"),
+        ("events --beat money", "has no beat 'money'"),
+        ("report gaps --section sport", "cannot be narrowed to one beat or section"),
         ("brief --output /no/such/folder/brief.html", "No such file"),
+        ("brief --stream defualt", "stream defualt has no events: try --stream default"),
+        ("brief --date 2024-04-30", "stream default covers 1–4 May 2024"),
         ("brief --date 0001-01-01", "year"),
     ],
 )
-def test_mistakes_get_one_line(cli, arguments, message):
-    assert message in cli(*arguments.split(), fails=True).stderr
+def test_mistakes_get_one_line(read, arguments, message):
+    assert message in read(*arguments.split(), fails=True).stderr
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,13 @@
 """Reading what the real detectors write, where the other tests read rows made by hand."""
 
+import os
 import re
+import signal
+import subprocess
+import sys
+from pathlib import Path
 
+import httpx
 from starlette.testclient import TestClient
 
 from eventdetect import pages
@@ -35,3 +41,20 @@ def test_the_demo_can_be_read_in_every_way(cli, home):
             else:
                 assert "similarity" not in failed
                 assert ("novelty" in failed) == (sighting.row["verdict"] == "repeat")
+
+
+def test_the_last_line_of_make_demo_works_when_pasted(tmp_path):
+    root, checkout = Path(__file__).parents[2], tmp_path / "a checkout"
+    checkout.mkdir()
+    (checkout / ".venv").symlink_to(Path(sys.executable).parents[1])
+    # As in a new user's shell, the program is not on the PATH.
+    shell = {"PATH": os.defpath, "HOME": str(tmp_path), "PYTHONPATH": str(root)}
+    make = ["make", "--silent", "--file", root / "Makefile", "--assume-old", ".venv/.base", "demo"]
+    last = subprocess.check_output(make, cwd=checkout, env=shell, text=True).splitlines()[-1]
+    pasted = f"{last} --port 0"
+    with subprocess.Popen(pasted, shell=True, cwd=tmp_path, env=shell, stdout=subprocess.PIPE, process_group=0) as run:
+        try:
+            address = re.search(r"http://\S+", run.stdout.readline().decode())[0]
+            assert "Mount Orla" in httpx.get(address, trust_env=False, timeout=60).text
+        finally:
+            os.killpg(run.pid, signal.SIGTERM)

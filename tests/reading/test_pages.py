@@ -1,3 +1,4 @@
+import csv
 from xml.etree import ElementTree
 
 import pytest
@@ -26,20 +27,25 @@ def site(filled_workspace):
 @pytest.mark.parametrize(
     ("address", "shown", "absent"),
     [
-        ("", "5 events, strongest first", "Next"),
+        ("", "5 events, biggest first", "Next"),
         ("?kind=clicks&q=&from=&to=", "2 events", "Dam bursts"),
-        ("?q=flood", "Dam bursts", "turkey"),
+        ("?q=evacuated", "Dam bursts", "turkey"),
         ("?from=2025-01-01", "No events match", "Dam bursts"),
         ("?stream=other", "has no events yet", "Dam bursts"),
         ("event?id=eold", "Event eold is now part of this one", "B.example/2"),
         ("event?id=edam&stream=other", "the news came first", "is now part"),
-        ("event?id=emap", "2 queries joined by 2 edges", 'href="data:text'),
-        ("event?id=erecipes", "no second query", "<circle"),
-        ("brief?date=2024-05-03", "5 were missing and 1 was partial", "hacked</"),
-        ("brief", "So far 6 hours", "were missing"),
-        ("brief?date=2024-06-01", "No event is known", "Dam"),
+        ("event?id=emap", "2 queries, each below the one", 'href="data:text'),
+        ("event?id=erecipes", "How it was found", "<circle"),
+        ("brief?date=2024-05-03", "15 hours had no input, and 3 hours had only part", "hacked</"),
+        ("brief", "So far 6 hours", "had no input"),
+        ("brief?date=2024-05-03&section=business", "1 event in business.", "Valley evacuated"),
+        ("?from=2024-05-03&to=2024-05-03", "Valley evacuated", "Dam bursts"),
+        ("?when=all&without=incident", "News of turkey", "Dam bursts"),
+        ("?when=now", "Active", "Dam bursts"),
+        ("?page=9", "This list ends on page 1", "Dam bursts"),
+        ("event?id=eda", "<title>Thu 2 May, 00:00–03:00: 150 chart points</title>", "is now part"),
         ("demand?from=2024-05-02", "sandbags", "weather"),
-        ("why?q=ALDER+valley", "0.499 &lt; 0.5", "never sighted"),
+        ("why?q=ALDER+valley", "0.499 &lt; 0.5", "never trended"),
         ("filter", "cohesiveness ≥ 0.3, time span ≤ 48 h", "No queries"),
         ("health", "2 failures in a row", "no slots yet"),
         ("health", "Stale:</b> nothing has been polled since 2024-05-03", "`"),
@@ -71,6 +77,51 @@ def test_a_mistaken_address_is_explained(site, page):
     assert {site.get(f"{page}?{choice}").status_code for choice in odd} <= {200, 400, 404}
 
 
+@pytest.mark.parametrize(
+    ("address", "message", "kept"),
+    [
+        ("?q=flood&from=soon", "“soon” is not a day such as", 'value="flood"'),
+        ("?q=flood&from=2024-05-03&to=2024-05-01", "is after the last", 'value="2024-05-03"'),
+        ("?q=flood&section=sprot", "did you mean sport?", 'value="flood"'),
+        ("brief?date=2024-06-01", "covers 1–4 May 2024", 'value="2024-06-01"'),
+        ("why?q=dam&to=x", "is not a day", 'value="dam"'),
+    ],
+)
+def test_a_mistake_keeps_the_form(site, address, message, kept):
+    reply = site.get(address)
+    assert reply.status_code == 400
+    assert message in reply.text
+    assert kept in reply.text
+
+
+def test_a_download_has_the_whole_list(site, monkeypatch):
+    monkeypatch.setattr(overview, "PAGE_EVENTS", 2)
+
+    def column(address, name):
+        reply = site.get(address)
+        assert reply.headers["Content-Disposition"].startswith("attachment")
+        return [row[name] for row in csv.DictReader(reply.content.decode("utf-8-sig").splitlines())]
+
+    assert column("?when=all&page=2&format=csv", "id") == ["edam", "ehostile", "eturkey", "emap", "erecipes"]
+    assert column("?q=script&kind=news&format=csv", "label")[0].startswith("'=1+1")
+    assert column("demand?from=2024-05-01&format=csv", "query") == ["zebra", "émile"]
+    assert column("report.csv?report=event_headlines&id=eold", "title") == ["Dam bursts", "Valley evacuated"]
+
+
+def test_the_downloaded_brief_is_the_commands(site, filled_workspace):
+    downloaded = site.get("brief?date=2024-05-02&format=html")
+    assert downloaded.headers["Content-Disposition"] == 'attachment; filename="brief-default-2024-05-02.html"'
+    assert downloaded.text == pages.brief(filled_workspace.stream(), newsroom.may(2))
+
+
+def test_a_sections_feed_has_its_own_events_and_id(site):
+    whole, part = (
+        ElementTree.fromstring(site.get(f"feed.atom{choice}").content) for choice in ("", "?section=business")
+    )
+    assert [entry.findtext("title", namespaces=ATOM) for entry in part.findall("entry", ATOM)] == ["turkey"]
+    assert part.findtext("id", namespaces=ATOM) != whole.findtext("id", namespaces=ATOM)
+
+
 def test_an_unknown_event_is_not_found(site):
     assert site.get("event?id=enothing").status_code == 404
 
@@ -79,14 +130,14 @@ def test_an_empty_home_has_every_page(home):
     site = TestClient(pages.create_app(Workspace))
     assert {site.get(f"/{page}").status_code for page in PAGES} == {200}
     assert "eventdetect demo" in site.get("/").text
-    assert "eventdetect demo" in pages.brief(Workspace().stream())
+    assert "eventdetect demo" in site.get("/brief").text
 
 
 def test_bad_settings_are_named_and_tried_again(home):
     (home / "eventdetect.toml").write_text("[streams.default]\nlangauge = 'en'")
     site = TestClient(pages.create_app(Workspace))
     with pytest.raises(EventDetectError) as refused:
-        Workspace()
+        Workspace().stream()
     assert (site.get("/").status_code, site.get("/").text) == (503, f"eventdetect: {refused.value}")
     (home / "eventdetect.toml").unlink()
     assert site.get("/").status_code == 200
@@ -104,7 +155,7 @@ def test_the_latest_brief_says_if_sources_have_failed_since(home):
     stream = newsroom.fill(Workspace().stream())
     with stream.database.write() as connection:
         slots.request(connection, "default", newsroom.at(4, 12), newsroom.at(5, 24), "UTC")
-    assert "13 slots since had no input" in pages.brief(stream)
+    assert "39 hours since had no input" in pages.brief(stream)
     assert "There is no data for this day" in pages.brief(stream, newsroom.may(5))
 
 
