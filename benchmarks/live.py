@@ -27,7 +27,7 @@ from eventdetect.workspace import Workspace
 
 RUNS = 7
 AGES = {"a week": timedelta(days=7), "five months": timedelta(days=153)}
-SETTINGS = """[streams.default]
+SETTINGS = """[streams.us]
 sources = [{{ type = "google-trends", url = "{url}/trends", interval_seconds = 0 }}]
 webhooks = [{{ url = "{url}/hook" }}]
 """
@@ -54,7 +54,7 @@ class Trends(Hook):
 def aged(home, polls, age, url):
     home.mkdir()
     (home / "eventdetect.toml").write_text(SETTINGS.format(url=url))
-    stream, now = Workspace(home, f"sqlite:///{home}/eventdetect.sqlite").stream(), datetime.now(UTC)
+    stream, now = Workspace(home, f"sqlite:///{home}/eventdetect.sqlite").stream("us"), datetime.now(UTC)
     moved = [(at + (now - polls[-1][0]), json.loads(line)) for at, line in polls if at > polls[-1][0] - age]
     store(stream, [json.dumps(poll | {"observed_at": at.isoformat()}) + "\n" for at, poll in moved])
     settle(stream, slot_of(moved[0][0]), now)
@@ -66,7 +66,7 @@ def poll_once(stream):
     with stream.database.read() as connection:
         cursor = versions.latest(connection)
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    processes.eventdetect(stream.home, "run")
+    processes.eventdetect(stream.home, "run", "--stream", stream.name)
     after, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.process_time()
     changed = len(list(changes.since(stream, cursor)))
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, time.process_time() - start, changed

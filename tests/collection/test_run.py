@@ -27,8 +27,9 @@ def test_from_nothing_to_events_through_every_kind_of_trouble(either_database, s
     server.next("/trends", reply(429), reply(429))
     server.next("/feed", WEB_PAGE)
     server.next("/gdelt", reply(429), stall)
-    assert run_at(SLOT + MINUTE).searched.status == "partial"
-    assert run_at(SLOT + 11 * MINUTE).searched.status == "complete"
+    missed = run_at(SLOT + MINUTE).searched
+    assert missed.status == "complete" and "gdelt: missed 1 of 4" in missed.reason
+    assert run_at(SLOT + 11 * MINUTE).searched.reason is None
     queries = [{row.query for row in rows(stream, "event_queries", event_id=e.id)} for e in rows(stream, "events")]
     assert sorted(map(sorted, queries)) == [
         ["orsk ferry"],
