@@ -46,6 +46,8 @@ def run(stream: StreamName = "default") -> None:
         say(f"So far in the slot that ends at {ends:%H:%M} UTC: {found}. See `{see}`.")
     if done.alerts:
         say(f"Sent {count(done.alerts, 'alert')}.")
+    if done.expired:
+        say(str(done.expired))
     if done.failed:
         raise EventDetectError("no source of queries is answering: see `eventdetect status`")
     if done.unsent:

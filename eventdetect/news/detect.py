@@ -68,17 +68,23 @@ def detect_open(stream: Stream, *, now: datetime | None = None) -> Detection:
 def archive(stream: Stream) -> int:
     """Mark the events that the cursor has left behind, drop spare checkpoints, and return how many were marked."""
     with stream.database.write(history.lock(stream.name)) as connection:
-        cursor = history.cursor(connection, stream.name)
-        if not cursor or changed_settings(stream, cursor.settings):
-            return 0
-        passed = checkpoints.taken(connection, stream.name, cursor.last_slot)
-        checkpoints.drop(connection, stream.name, [slot for slot in passed if not checkpoints.ends_a_batch(slot)])
-        if not (closing := _closing(connection, stream, cursor.last_slot)):
-            return 0
-        with revising(connection, stream.name, stream.settings.language, "news", min(closing.values())) as revision:
-            revision.written.update(_closing(connection, stream, cursor.last_slot))  # Now without corrections.
-            connection.execute(events.update().where(among(events.c.id, revision.written)).values(status="archived"))
-            return len(revision.written)
+        return archive_within(connection, stream)
+
+
+def archive_within(connection: sa.Connection, stream: Stream) -> int:
+    """As `archive`, in a transaction that holds `history.lock`."""
+    cursor = history.cursor(connection, stream.name)
+    if not cursor or changed_settings(stream, cursor.settings):
+        return 0
+    passed = checkpoints.taken(connection, stream.name, cursor.last_slot)
+    checkpoints.drop(connection, stream.name, [slot for slot in passed if not checkpoints.ends_a_batch(slot)])
+    if not (closing := _closing(connection, stream, cursor.last_slot)):
+        return 0
+    with revising(connection, stream.name, stream.settings.language, "news", min(closing.values())) as revision:
+        closed = _closing(connection, stream, cursor.last_slot)  # Again, as each event is without its corrections.
+        connection.execute(events.update().where(among(events.c.id, closed)).values(status="archived"))
+        revision.written.update(closed)
+    return len(closed)
 
 
 def _closing(connection: sa.Connection, stream: Stream, cursor: datetime) -> dict[str, datetime]:

@@ -6,7 +6,7 @@ import sqlalchemy as sa
 
 from eventdetect.collection import slots
 from eventdetect.errors import EventDetectError
-from eventdetect.news import checkpoints, history
+from eventdetect.news import checkpoints, detect, history
 from eventdetect.news.cursor import Cursor
 from eventdetect.news.shaping import changed_settings
 from eventdetect.progress import Progress, silent
@@ -32,6 +32,7 @@ def rebuild(connection: sa.Connection, stream: Stream, since: datetime | None, p
     if stored and changed_settings(stream, stored.settings):
         since = None
     Cursor(stream, datetime.now(UTC), progress).rebuild(connection, since or EPOCH, "input was forgotten")
+    detect.archive_within(connection, stream)
     corrections.drop_orphans(connection, stream.name, "news")
 
 
@@ -56,7 +57,7 @@ def expire_documents(connection: sa.Connection, stream: Stream, before: datetime
     seal, unread = passed[-1], passed[-1] - lookback
     held = {id for event in checkpoints.load(connection, stream, seal).events.values() for id in event.documents}
     with revising(connection, name, stream.settings.language, "news") as revision:
-        shown = sa.select(profiles.c.headline_id).where(profiles.c.stream == name, profiles.c.event_id.is_not(None))
+        shown = sa.select(profiles.c.headline_id).where(profiles.c.stream == name, profiles.c.verdict != "dropped")
         old = sa.select(documents.c.id).where(documents.c.stream == name, documents.c.slot <= unread)
         expired = set(connection.scalars(old)) - held - set(connection.scalars(shown))
         listed = among(event_documents.c.document_id, expired)

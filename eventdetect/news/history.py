@@ -55,10 +55,10 @@ def seal(connection: sa.Connection, stream: str, slot: datetime | None) -> None:
 
 
 def placements(connection: sa.Connection, stream: str, after: datetime) -> Placements:
-    placed = sa.select(profiles.c.slot, profiles.c.query_key, profiles.c.event_id).where(
-        profiles.c.stream == stream, profiles.c.slot > after, profiles.c.event_id.is_not(None)
+    later = sa.select(profiles.c.slot, profiles.c.query_key, profiles.c.event_id).where(
+        profiles.c.stream == stream, profiles.c.slot > after
     )
-    return {(slot, key): event_id for slot, key, event_id in connection.execute(placed)}
+    return {(slot, key): event_id for slot, key, event_id in connection.execute(later) if event_id}
 
 
 def merged_away(connection: sa.Connection, live_ids: Collection[str]) -> set[str]:

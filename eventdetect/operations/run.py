@@ -7,12 +7,13 @@ from datetime import datetime
 from filelock import FileLock, Timeout
 
 from eventdetect.collection import collect, records, slots, work
-from eventdetect.collection.asking import clock_from
+from eventdetect.collection.asking import Clock, clock_from
 from eventdetect.collection.collect import Collected
 from eventdetect.errors import EventDetectError
 from eventdetect.news import detect
 from eventdetect.progress import Progress, silent
 from eventdetect.reading import announce
+from eventdetect.removal import retention
 from eventdetect.slots import SLOT, last_ended
 from eventdetect.sources import HistorySource
 from eventdetect.sources.credentials import Credentials, from_environment
@@ -31,6 +32,7 @@ class Run:
     provisional: detect.Detection = field(default_factory=detect.Detection)  # Of the open slot.
     alerts: int = 0
     unsent: str | None = None  # Why a webhook was not told.
+    expired: retention.Expired | None = None
 
 
 def run(
@@ -46,22 +48,29 @@ def run(
     has_begun = _has_begun(stream, slot)
     # The open slot comes first, since searching for the slot that ended may take minutes.
     done = _tell(stream, Run((slot + SLOT).isoformat(), polled), clock())
-    if not has_begun:
-        return replace(done, failed=_is_failing(stream))
     try:
         held = FileLock(stream.home / "locks" / f"run-{stream.name}").acquire(blocking=False)
     except Timeout:
         return replace(done, failed=_is_failing(stream), busy=True)
     with held:
-        _take_in_imports(stream, slot)
-        pulled = Collected()
-        with suppress(collect.SlotFailed):  # It is on record, and the cursor must still pass it.
-            pulled = collect.pull_queries(stream, slot, now=clock(), credentials=credentials, progress=progress)
-        searched = collect.fetch_results(stream, slot, now=clock(), credentials=credentials, progress=progress)
-        detection = detect.detect(stream, now=clock(), progress=progress)
-        if detection.slots:
-            done = _tell(stream, done, clock())
-    return replace(done, failed=_is_failing(stream), pulled=pulled, searched=searched, detection=detection)
+        if has_begun:
+            done = _settle(stream, done, slot, clock, credentials, progress)
+        expired = retention.apply(stream, clock())
+    return replace(done, failed=_is_failing(stream), expired=expired)
+
+
+def _settle(
+    stream: Stream, done: Run, slot: datetime, clock: Clock, credentials: Credentials, progress: Progress
+) -> Run:
+    """Collect and detect up to the slot that has ended."""
+    _take_in_imports(stream, slot)
+    pulled = Collected()
+    with suppress(collect.SlotFailed):  # It is on record, and the cursor must still pass it.
+        pulled = collect.pull_queries(stream, slot, now=clock(), credentials=credentials, progress=progress)
+    searched = collect.fetch_results(stream, slot, now=clock(), credentials=credentials, progress=progress)
+    detection = detect.detect(stream, now=clock(), progress=progress)
+    done = replace(done, pulled=pulled, searched=searched, detection=detection)
+    return _tell(stream, done, clock()) if detection.slots else done
 
 
 def _tell(stream: Stream, done: Run, now: datetime) -> Run:

@@ -13,7 +13,7 @@ from eventdetect.reading import reports
 from eventdetect.reading.reports import Scope
 from eventdetect.slots import SLOT
 from eventdetect.store.event_rows import Kind
-from eventdetect.store.tables.click_events import click_event_pages, click_event_queries, click_events
+from eventdetect.store.tables.click_events import click_event_queries, click_events
 from eventdetect.store.tables.columns import among
 from eventdetect.store.tables.inputs import documents, slots
 from eventdetect.store.tables.news import event_documents, event_keywords, event_queries, events, profiles
@@ -26,7 +26,10 @@ _NEWS = (
     "id label headline headline_url status start peak end strength burst_rate keywords queries sightings documents"
     " searches section days"
 )
-_CLICKS = "id label start peak end length period provisional users expected_users strength reason queries pages"
+_CLICKS = (
+    "id label start peak end length period provisional users expected_users strength reason queries pages"
+    " times_usual counted is_campaign"
+)
 _DAY = ("day", "place", "searches", "label", "headline", "headline_url")
 _EVERYTHING = Scope()
 FIELDS = {"news": _NEWS.split(), "clicks": _CLICKS.split()}
@@ -71,11 +74,11 @@ def news(connection: sa.Connection, stream: str, scope: Scope = _EVERYTHING) -> 
 
 def clicks(connection: sa.Connection, stream: str, scope: Scope = _EVERYTHING) -> Iterator[Record]:
     """Oldest first. An event runs from the start of its first UTC day to the last second of its last."""
-    q, p = click_event_queries.c, click_event_pages.c
+    q, p = click_event_queries.c, reports.table("click_pages").c
     chosen = _chosen(connection, click_events, "click_events_by_month", replace(scope, stream=stream))
     for batch, ids in _batches(chosen, "first_day"):
         queries = _parts(connection, ids, q.event_id, q.rank, q.query, q.users, q.is_phrase)
-        pages = _parts(connection, ids, p.event_id, p.rank, p.page, p.users)
+        pages = _parts(connection, ids, p.event_id, p.rank, p.page, p.users, p.title, p.url)
         for event in batch:
             yield {
                 "id": event.id,
@@ -94,7 +97,13 @@ def clicks(connection: sa.Connection, stream: str, scope: Scope = _EVERYTHING) -
                     {"query": query, "users": users, "is_phrase": is_phrase}
                     for _, query, users, is_phrase in queries[event.id]
                 ],
-                "pages": [{"page": page, "users": users} for _, page, users in pages[event.id]],
+                "pages": [
+                    {"page": page, "users": users, "title": title, "url": url}
+                    for _, page, users, title, url in pages[event.id]
+                ],
+                "times_usual": event.times_usual,
+                "counted": event.counted,
+                "is_campaign": event.campaign,
             }
 
 

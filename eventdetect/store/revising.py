@@ -73,4 +73,4 @@ def _sharing_a_day(connection: sa.Connection, stream: str, touched: set[datetime
     seen = sa.select(profiles.c.event_id).where(
         profiles.c.stream == stream, profiles.c.slot.in_(chosen.with_only_columns(slots.c.slot))
     )
-    return set(connection.scalars(seen.where(profiles.c.event_id.is_not(None)).distinct()))
+    return set(filter(None, connection.scalars(seen)))

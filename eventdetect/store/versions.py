@@ -7,7 +7,6 @@ import sqlalchemy as sa
 from eventdetect.store import aliases, event_rows
 from eventdetect.store.event_rows import Kind
 from eventdetect.store.tables.columns import among
-from eventdetect.store.tables.news import events
 from eventdetect.store.tables.records import event_versions, facts, uncorrected
 from eventdetect.store.upsert import upsert
 
@@ -55,9 +54,10 @@ def record(connection: sa.Connection, stream: str, kind: Kind, ids: Collection[s
     upsert(connection, event_versions, rows)
 
 
-def touch_all(connection: sa.Connection, stream: str) -> None:
-    """Note that all a stream's news events read differently, as they do in another time zone."""
-    record(connection, stream, "news", connection.scalars(sa.select(events.c.id).filter_by(stream=stream)).all())
+def touch_all(connection: sa.Connection, stream: str, kind: Kind = "news") -> None:
+    """Note that all a stream's events of a kind read differently: in another time zone, or with new page titles."""
+    ids = sa.select(event_rows.EVENTS[kind].c.id).filter_by(stream=stream)
+    record(connection, stream, kind, connection.scalars(ids).all())
 
 
 def heads(connection: sa.Connection, kind: Kind) -> dict[str, int]:

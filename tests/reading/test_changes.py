@@ -2,7 +2,7 @@
 
 import json
 import random
-from datetime import timedelta
+from datetime import date, timedelta
 
 import pytest
 
@@ -16,6 +16,7 @@ from eventdetect.store import corrections, event_rows, views
 from eventdetect.store.tables import inputs as tables
 from eventdetect.store.tables import metadata
 from eventdetect.workspace import Workspace
+from tests.clicks.logs import Log
 from tests.news.test_promises import FIRST, in_one_go, part  # noqa: F401
 from tests.news.world import World, at, export, history, run, tangled
 
@@ -89,7 +90,7 @@ def all_text(stream):
         return repr([connection.execute(table.select()).all() for table in results]).lower()
 
 
-@pytest.mark.parametrize("seed", range(1))
+@pytest.mark.parametrize("seed", [0])
 def test_a_copy_fed_by_the_changes_equals_the_export(stream, workspace, in_one_go, seed):  # noqa: F811
     world, chance, copy, lagging = tangled(seed, days=16), random.Random(seed), Copy(stream), Copy(stream)
     settings = {"news": {"archive_days": 2}}
@@ -123,6 +124,34 @@ def test_a_copy_fed_by_the_changes_equals_the_export(stream, workspace, in_one_g
     forget(stream, None, tables.queries.delete(), tables.slots.delete())
     copy.check()
     assert copy.events == {} and copy.seen == {"added", "changed", "merged", "removed"}
+
+
+def test_a_copy_of_click_events_equals_the_export(stream, workspace, cli, tmp_path):
+    log, copy, chance = Log(count=61), Copy(stream), random.Random(1)
+    for day, query in enumerate(["eclipse", "kettle recall", "flood map", "marathon"]):
+        log.burst(query, date(2024, 3, 10 + 4 * day), [20, 10], f"https://news.example/{day}")
+    log.burst("easter eggs", date(2024, 3, 28), [5, 9, 14, 20, 30, 12]).burst("tax day", date(2024, 4, 15), [25])
+    for month in 3, 4:
+        cli("import", "clicks", log.csv(tmp_path / f"{month}.csv", lambda day, month=month: day.month == month))
+        cli("eco")
+        copy.check()
+        ids = {event["label"]: id for id, event in copy.events.items()}
+        if month == 3:
+            users = sum(copy.events[ids[label]]["users"] for label in ("eclipse", "marathon"))
+            edit.merge(workspace, ids["marathon"], ids["eclipse"])
+            edit.rename(workspace, ids["easter eggs"], "Easter")
+            edit.hide(workspace, ids["flood map"])
+            copy.check()
+    assert ids.keys() == {"eclipse", "kettle recall", "Easter", "tax day"}
+    merged = copy.events[ids["eclipse"]]
+    assert (merged["users"], merged["end"].day, len(merged["pages"])) == (users, 23, 2)
+    correct_at_random(workspace, list(copy.events.values()), chance)
+    copy.check()
+    cli("forget", "--file", tmp_path / "4.csv", "--yes")
+    copy.check()
+    cli("forget", "--everything", "--yes")
+    copy.check()
+    assert copy.events == {} and "easter" not in all_text(stream)
 
 
 @pytest.fixture
