@@ -41,7 +41,7 @@ def due(connection: sa.Connection, stream: Stream, webhook: Webhook, channel: st
     latest = {row["event_id"]: row for row in reversed(usual) if row["event_id"] in untold}
     midnight = datetime.combine(today, time(), ZoneInfo(zone)).astimezone(UTC)
     left = webhook.per_day - len(announcements.news_since(connection, channel, stream.name, midnight))
-    chosen = []
+    chosen: list[Row] = []
     for row in sorted(latest.values(), key=lambda row: (-_size(row), row["event_id"])):
         if len(chosen) >= left:
             break
