@@ -82,7 +82,7 @@ def pull_queries(
         first = min(period.first, overdue, known.last + SLOT if known else begun)
         slots.request(connection, stream.name, first, slot, stream.settings.timezone)
         settling.settle(connection, stream, first, slot, clock(), claim_from=period.first)
-        pruning.prune(connection, stream.name)
+        pruning.prune_polls(connection, stream.name)
     tallies = Fetcher(stream, period, credentials, clock, progress, clock() + TIME_LIMIT).queries()
     if tallies:
         _settle(stream, period, clock(), claim_from=period.first)

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from eventdetect.collection import recording, work
 from eventdetect.collection.asking import Answer, Asker, Clock
-from eventdetect.collection.records import ANSWERED
+from eventdetect.collection.records import ANSWERED, FAILED
 from eventdetect.progress import Progress, silent
 from eventdetect.sources import HistorySource, SearchSource, threads
 from eventdetect.sources.credentials import Credentials
@@ -37,8 +37,9 @@ class Tally:
         self.answered += answer.status in ANSWERED
         self.queries += len(answer.found.queries)
         self.documents += len(answer.found.documents)
-        if answer.status not in (*ANSWERED, "waiting"):
-            self.missed, self.error = self.missed + 1, answer.message
+        self.missed += answer.status in FAILED
+        if answer.status in (*FAILED, "partial"):
+            self.error = answer.message
         return self
 
 

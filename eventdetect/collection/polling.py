@@ -44,12 +44,12 @@ def ask(asker: Asker[LiveSource]) -> Answer:
         context.memory.update(before.memory or {})
     answer = asking.poll(asker)
     at = asker.clock()  # Read after the reply, which may have come in the next slot.
+    validators = context.client.validators if answer.status == "ok" else {}  # A 304 must not confirm a bad reply.
     if answer.status in records.GAVE_ITEMS:
         listed = digest if answer.found.unchanged else _digest(answer.found)
         digest, changed_at = listed, min(changed_at, at) if changed_at and listed == digest else at
         if at - changed_at > timedelta(hours=source.max_unchanged_hours):
             answer = Answer("frozen", f"has listed nothing new since {changed_at:%Y-%m-%d %H:%M} UTC")
-    validators = context.client.validators if answer.status == "ok" else {}
     poll = _Poll(source.name, source.gives, at, answer, validators, context.memory, digest, changed_at)
     folder = pending_folder(asker.stream)
     folder.mkdir(parents=True, exist_ok=True)

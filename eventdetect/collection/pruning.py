@@ -10,7 +10,7 @@ POLLED_SLOTS_KEPT = 30 * PER_DAY  # Counted in slots that have polls, so that a 
 REPLIES_KEPT = 100
 
 
-def prune(connection: sa.Connection, stream: str) -> None:
+def prune_polls(connection: sa.Connection, stream: str) -> None:
     """Hold `inputs.lock`. A slot keeps what its polls showed, in its reason."""
     # A source of history has one poll for a slot, made after its end. That row keeps it from being fetched again.
     live = (polls.c.stream == stream) & (polls.c.polled_at < polls.c.slot)
@@ -23,6 +23,9 @@ def prune(connection: sa.Connection, stream: str) -> None:
         connection.execute(polls.delete().where(live, polls.c.slot <= last))
         connection.execute(sources.update().filter_by(stream=stream).values(pruned_until=last))
 
+
+def prune_replies(connection: sa.Connection, stream: str) -> None:
+    """Those that were kept because they could not be read."""
     with_reply = (searches.c.stream == stream) & searches.c.body.is_not(None)
     newest = sa.select(searches.c.slot, searches.c.source, searches.c.query).where(with_reply)
     newest = newest.order_by(searches.c.searched_at.desc()).limit(REPLIES_KEPT)

@@ -8,7 +8,7 @@ import pyarrow as pa
 import sqlalchemy as sa
 
 from eventdetect import urls
-from eventdetect.collection import asking, inputs, records
+from eventdetect.collection import asking, inputs, pruning, records
 from eventdetect.collection.asking import Answer, Asker
 from eventdetect.queries import query_key
 from eventdetect.slots import SLOT, slot_of
@@ -39,6 +39,8 @@ def search(asker: Asker[SearchSource], slot: datetime, query: str) -> Answer:
     if answer.status != "skipped":
         with _stored(asker, answer, _just_before(slot)) as connection:
             records.add_searches(connection, [_search_row(asker, answer, slot, query)])
+            if answer.found.body:
+                pruning.prune_replies(connection, asker.stream.name)
     return answer
 
 
@@ -114,7 +116,7 @@ def request_row(stream: str, source: str, answer: Answer, slot: datetime) -> dic
 
 def _search_row(asker: Asker[Source], answer: Answer, slot: datetime, query: str) -> dict[str, object]:
     found, row = answer.found, request_row(asker.stream.name, asker.source.name, answer, slot)
-    details = {"capped": found.capped, "body": found.body, "doubts": int(found.doubtful)}
+    details = {"capped": found.capped, "body": found.body, "doubts": int(found.doubtful or answer.status == "partial")}
     return row | {"query": query_key(query), "searched_at": asker.clock()} | details
 
 

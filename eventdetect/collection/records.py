@@ -12,7 +12,9 @@ from eventdetect.store.upsert import insert, upsert
 
 Row = sa.Row[Any]
 
-ANSWERED = ("ok", "rejected")
+# Statuses of polls and searches.
+FLAWLESS = ("ok", "rejected")
+ANSWERED = (*FLAWLESS, "partial")
 GAVE_ITEMS = ("ok", "partial")
 FAILED = ("failed", "frozen")
 
@@ -36,10 +38,10 @@ def note_health(
         "stream": stream,
         "source": source,
         "status": status,
-        "message": None if status in ANSWERED else message,
+        "message": None if status in FLAWLESS else message,
         "first_asked_at": min(old.first_asked_at, at) if old else at,
         "last_asked_at": at,
-        "last_answered_at": at if status in ANSWERED + GAVE_ITEMS else old and old.last_answered_at,
+        "last_answered_at": at if status in ANSWERED else old and old.last_answered_at,
         "failures": (old.failures if old else 0) + 1 if status in FAILED else 0,
     }
     upsert(connection, sources, [values])
@@ -56,9 +58,14 @@ def add_searches(connection: sa.Connection, rows: list[dict[str, object]]) -> No
     old, new = searches.c, statement.excluded
     values = {name: new[name] for name in rows[0]}
     values["doubts"] = sa.case((new.doubts > 0, sa.func.coalesce(old.doubts, 0) + 1), else_=0)
-    is_better = (old.status != "ok") | ((old.doubts > 0) & (new.status == "ok"))
+    is_better = ~_gave_items(old) | ((old.doubts > 0) & _gave_items(new))
     keys = list(searches.primary_key)
     connection.execute(statement.on_conflict_do_update(index_elements=keys, set_=values, where=is_better), rows)
+
+
+def _gave_items(row: Any) -> sa.ColumnElement[bool]:
+    """Not IN, which SQLAlchemy cannot expand in a statement that is run for many rows."""
+    return sa.or_(*(row.status == status for status in GAVE_ITEMS))
 
 
 def polls_between(

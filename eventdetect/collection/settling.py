@@ -145,7 +145,7 @@ def _search_faults(
     for slot, keys in work.searchable(connection, stream, source, first, last).items():
         rows = [tried.get((slot, key)) for key in keys]
         missed = [
-            row.message if row else "not fetched" for row in rows if not row or row.status not in records.ANSWERED
+            row.message if row else "not fetched" for row in rows if not row or row.status not in records.FLAWLESS
         ]
         counts = [row.items for row in rows if row and row.status == "ok"]
         if missed:

@@ -5,7 +5,6 @@ import re
 import subprocess
 import sys
 from pathlib import Path
-from urllib.parse import urljoin
 
 import msgspec
 
@@ -15,13 +14,9 @@ from eventdetect.sources.dates import moment
 from eventdetect.sources.replies import without_markup
 
 LEAST_READING_SECONDS = 10  # However short a source's timeout, a busy machine needs time to start a process.
-# Stands for the feed's own site while feedparser resolves links, since the real address may hold a token.
-_HERE = "https://feed.invalid/"
 # Elements that are not needed, and that feedparser is slowest on or would take for the entry's own title and summary.
-_UNWANTED = re.compile(
-    r"(?i)(</?(?:media:\w+|(?:\w+:)?(?:author|creator|publisher|managingEditor|webMaster|category|subject|keywords)))"
-    r"(?=[\s/>])"
-)
+_UNWANTED_NAMES = "author|creator|publisher|managingEditor|webMaster|category|subject|keywords"
+_UNWANTED = re.compile(rf"(?is)({feed_xml.VERBATIM})|</?(?:media:\w+|(?:\w+:)?(?:{_UNWANTED_NAMES}))(?=[\s/>])")
 _SURELY_HTML = re.compile(r"(?i)</\w+>|<(br|img)\b")
 
 
@@ -38,17 +33,12 @@ class Entry(msgspec.Struct):
     publisher: str
     publisher_url: str
 
-    def document(self, site: str) -> Document:
-        """`site` is what relative links are under."""
-        link = self.link
-        if link.startswith(_HERE):
-            # An id is a link only if it is a whole address.
-            link = "" if link == self.id else urljoin(site, "/" + link.removeprefix(_HERE))
+    def document(self) -> Document:
         # RSS does not say whether a title is HTML, and "Why <dialog> broke" is not.
         is_html = not self.title_is_text and _SURELY_HTML.search(self.title)
         title = without_markup(self.title) if is_html else html.unescape(self.title)
         summary = self.summary if self.summary_is_text else without_markup(self.summary)
-        return Document(link, title, moment(self.published), summary)
+        return Document(self.link, title, moment(self.published), summary)
 
 
 class Parsed(msgspec.Struct):
@@ -56,14 +46,17 @@ class Parsed(msgspec.Struct):
     flaw: str | None = None
 
 
-def read(reply: Reply, seconds: float) -> Parsed:
-    """feedparser takes hours over some odd input and cannot be interrupted, so it runs in a process of its own."""
+def read(reply: Reply, base: str, seconds: float) -> Parsed:
+    """feedparser takes hours over some odd input and cannot be interrupted, so it runs in a process of its own.
+
+    Relative links are under `base`, which must hold no secret.
+    """
     xml = feed_xml.repaired(reply)
     seconds = max(seconds, LEAST_READING_SECONDS)
-    command = [sys.executable, "-P", Path(__file__).with_name("run_feedparser.py"), _HERE, str(seconds)]
+    command = [sys.executable, "-P", str(Path(__file__).with_name("run_feedparser.py")), base, str(seconds)]
     try:
-        sent = _UNWANTED.sub(r"\1-unwanted", xml).encode()
-        output = subprocess.run(command, input=sent, capture_output=True, timeout=seconds, check=True).stdout  # type: ignore[arg-type]
+        sent = _UNWANTED.sub(lambda found: found[1] or f"{found[0]}-unwanted", xml).encode()
+        output = subprocess.run(command, input=sent, capture_output=True, timeout=seconds, check=True).stdout
     except subprocess.TimeoutExpired:
         raise SourceError(f"the feed could not be read in {seconds:g} s") from None
     except subprocess.CalledProcessError as error:

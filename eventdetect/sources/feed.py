@@ -1,6 +1,7 @@
 """RSS and Atom feeds, whose entries go into the local index."""
 
 import re
+from itertools import takewhile
 from typing import ClassVar
 from urllib.parse import urlsplit
 
@@ -43,12 +44,16 @@ class Feed(LiveSource, frozen=True, kw_only=True):
         reply = client.request(headers=client.validators, accept=(200, 304) if client.validators else (200,))
         if reply.status == 304:
             return Found(unchanged=True)
-        parsed = entries.read(reply, self.timeout_seconds)
+        parsed = entries.read(reply, self._base(), self.timeout_seconds)
         client.validators = {ask: reply.headers[told] for told, ask in _VALIDATORS.items() if told in reply.headers}
-        address = urlsplit(self.url)
-        site = f"{address.scheme}://{address.netloc.rpartition('@')[2]}"
-        listed = [(entry.id, self._without_token(entry.document(site))) for entry in parsed.entries]
+        listed = [(entry.id, self._without_token(entry.document())) for entry in parsed.entries]
         return Found(documents=guids.keyed(listed, context.memory), flaw=parsed.flaw)
+
+    def _base(self) -> str:
+        """The folder that relative links are under, cut off before any token."""
+        address = urlsplit(self.url)
+        folders = takewhile(lambda name: len(name) < TOKEN_LENGTH, address.path.split("/")[:-1])
+        return f"{address.scheme}://{address.netloc.rpartition('@')[2]}{'/'.join(folders)}/"
 
     def _without_token(self, document: Document) -> Document:
         """A private feed's address holds a token, which must not travel on in the links of its entries."""

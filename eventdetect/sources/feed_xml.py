@@ -11,8 +11,8 @@ from eventdetect.sources.cleaning import MAX_DOCUMENTS
 from eventdetect.sources.replies import unreadable
 
 MAX_MARKUP = 1_000_000
-_VERBATIM = r"<!\[CDATA\[.*?(?:\]\]>|\Z)|<!--.*?(?:-->|\Z)"
-_ESCAPE_OR_SLIP = re.compile(rf"(?s)({_VERBATIM})|&(?:#?\w{{1,30}};)?|<(?![^\W\d]|[/!?])")
+VERBATIM = r"<!\[CDATA\[.*?(?:\]\]>|\Z)|<!--.*?(?:-->|\Z)"
+_ESCAPE_OR_SLIP = re.compile(rf"(?s)({VERBATIM})|&(?:#?\w{{1,30}};)?|<(?![^\W\d]|[/!?])")
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _START = re.compile(r"<(?:\w+:)?(rss|feed|RDF)[\s>]")
 _UTF_16 = {b"<\0": "utf-16le", b"\0<": "utf-16be"}
@@ -38,7 +38,7 @@ def repaired(reply: Reply) -> str:
 
 def count_entries(xml: str) -> int:
     """Without a parser, so as to tell whether a parser lost any. What never ends hides nothing from this count."""
-    visible = re.sub(f"(?s){_VERBATIM}", lambda part: "" if part[0].endswith(("]]>", "-->")) else part[0], xml)
+    visible = re.sub(f"(?s){VERBATIM}", lambda part: "" if part[0].endswith(("]]>", "-->")) else part[0], xml)
     return len(re.findall(r"<(?:item|entry)[\s/>]", visible))
 
 

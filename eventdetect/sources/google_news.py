@@ -28,11 +28,8 @@ class GoogleNews(SearchSource, frozen=True, kw_only=True):
         language, country = context.settings.language.replace("other", "en"), self.country.upper()
         edition = {"hl": f"{language}-{country}", "gl": country, "ceid": f"{country}:{language}"}
         reply = context.client.request(params={"q": " ".join([*words, period])} | edition)
-        parsed = entries.read(reply, self.timeout_seconds)
-        documents = [
-            _put_right(entry.document("https://news.google.com"), entry.publisher, entry.publisher_url)
-            for entry in parsed.entries
-        ]
+        parsed = entries.read(reply, "https://news.google.com/", self.timeout_seconds)
+        documents = [_put_right(entry.document(), entry.publisher, entry.publisher_url) for entry in parsed.entries]
         return Found(documents=documents, capped=len(documents) >= FULL_REPLY, flaw=parsed.flaw)
 
 

@@ -10,6 +10,7 @@ from eventdetect.sources import cleaning
 from eventdetect.sources.base import Document
 
 REMEMBERED = 500  # Entries that have left the feed, in case an edit brings one back.
+_ANCHOR = re.compile(r"#[\w.:-]+$")  # A place on a page, and not tracking such as #ref=rss.
 
 
 def keyed(entries: Sequence[tuple[str, Document]], known: dict[str, str]) -> list[Document]:
@@ -23,13 +24,16 @@ def keyed(entries: Sequence[tuple[str, Document]], known: dict[str, str]) -> lis
     moved = sum(name in known and _page(known[name]) != _page(item.url) for name, item in named)
     if moved > max(1, len(named) / 2):  # These are no edits: the feed numbers its entries anew each time.
         known.clear()
-    titles = {known[name]: item.title for name, item in named if name in known}
+    taken = set(known.values())
+    titles = {_page(known[name]): item.title for name, item in named if name in known}
     documents = []
     for name, item in named:
         key = known.pop(name, None)  # It is put back last, so the entries that left longest ago come first.
         if not key and (page := _page(item.url)):
-            is_another_post = titles.setdefault(page, item.title) != item.title
-            key = f"{page}#!{name}" if is_another_post else page  # A document's id keeps a fragment with "!".
+            beside_another = titles.setdefault(page, item.title) != item.title
+            after_another = page in taken and _ANCHOR.search(item.url)
+            # A document's id keeps a fragment that starts with "!".
+            key = f"{page}#!{name}" if beside_another or after_another else page
         if key:
             known[name] = key
         documents.append(item._replace(key=key))

@@ -120,6 +120,25 @@ def test_google_news_day_only_times_give_no_knowledge_of_the_future(stream_of, s
     assert server.requests[0].params["q"] == "orsk site x after:2024-03-01 before:2024-03-06"
 
 
+def test_google_news_names_the_publisher_apart_from_the_title(stream_of, server):
+    entry = f"""<item><title>Ferry aground - The Herald</title><link>https://news.example/rss/articles/CBM?oc=5</link>
+      <pubDate>{SLOT - HOUR:%a, %d %b %Y %H:%M:%S} GMT</pubDate><description>&lt;a&gt;Ferry&lt;/a&gt;</description>
+      <source url="https://www.herald.example">The Herald</source></item>"""
+    server.always("/news", reply(200, rss(entry)))
+    stream, _ = search(stream_of, server.source("google-news"))
+    assert [(row.title, row.outlet, row.snippet) for row in rows(stream, "documents")] == [
+        ("Ferry aground", "herald.example", "")
+    ]
+
+
+def test_a_search_that_is_read_in_part_is_kept_shown_and_tried_again(stream_of, server):
+    server.next("/news", reply(200, feed([("https://a.example/", "T", SLOT - HOUR), ("", "No link", SLOT - HOUR)])))
+    server.now = SLOT
+    stream, record = search(stream_of, server.source("google-news"))
+    assert (record.status, record.items, rows(stream, "slots")[0].status) == ("partial", 1, "partial")
+    assert finish(stream).status == "complete"
+
+
 def opensearch_reply(*sources, **changes):
     hits = [{"_source": source, "sort": [int((SLOT - HOUR).timestamp() * 1000)]} for source in sources]
     return reply(200, json.dumps({"hits": {"hits": hits}, "_shards": {"total": 1, "failed": 0}} | changes))
@@ -144,10 +163,11 @@ def test_opensearch_uses_the_operators_fields(stream_of, server):
         (opensearch_reply(timed_out=True), "only in part"),
         (opensearch_reply(_shards={"total": 2, "failed": 1}), "only in part"),
         (opensearch_reply(_shards={"total": 0}), "no index matches news"),
+        (reply(404, '{"error": {"root_cause": [{"reason": "no such index"}]}}'), "HTTP 404: no such index"),
         (opensearch_reply({"headline": "T"}), "set url_field and title_field"),
     ],
 )
-def test_opensearch_faults_under_200(stream_of, server, sent, message):
+def test_opensearch_faults_are_named(stream_of, server, sent, message):
     server.always("/opensearch", sent)
     record = search(stream_of, server.source("opensearch"))[1]
     assert record.status == "failed" and message in record.message
@@ -249,7 +269,7 @@ def test_a_damaged_reply_never_crashes_a_source(stream_of, server, kind):
     stream, chance = stream_of(kind), random.Random(kind)
     (source,) = configured(stream.settings)
     asker = Asker(stream, source, lambda _: None, clock_from(SLOT))
-    for _ in range(20):
+    for _ in range(5 if kind == "google-news" else 20):  # It has the reader of feeds, which is slow to start.
         body = bytearray(SAMPLES[kind].encode())
         start = chance.randrange(len(body))
         body[start : start + chance.choice([0, 0, 1, 5, 999])] = chance.choice(LITTER)
