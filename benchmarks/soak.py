@@ -19,6 +19,7 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
+import pyarrow.parquet as pq
 import sqlalchemy as sa
 
 from deploy.postgres import Postgres
@@ -34,9 +35,11 @@ PROCESSES.set_forkserver_preload(
         "eventdetect.clicks.eco.months",
         "eventdetect.operations.demo",
         "eventdetect.operations.backfill",
+        "eventdetect.removal.forget",
         __name__,
     ]
 )
+EMPTYING = "forget stream"  # The step before which the exports are compared.
 
 
 def steps(folder: Path) -> dict[str, list[str]]:
@@ -50,6 +53,19 @@ def steps(folder: Path) -> dict[str, list[str]]:
         "backfill": ["backfill"],
         "rebuild": ["backfill", "--redo"],
         "eco": ["eco"],
+    }
+
+
+def forgetting_steps(folder: Path) -> dict[str, list[str]]:
+    """What follows `steps`: each form of `forget`, down to an empty home."""
+    extra = folder / "extra-queries.csv"
+    extra.write_text("".join((folder / "queries.csv").read_text().splitlines(keepends=True)[::2]) + "2024-02-20,x,1\n")
+    return {
+        "overlap": ["import", "queries", str(extra)],
+        "forget file": ["forget", "--file", str(folder / "queries.csv"), "--yes"],
+        "forget user": ["forget", "--user", "user42", "--yes"],
+        "forget period": ["forget", "--before", "2024-03-08", "--yes"],
+        EMPTYING: ["forget", "--everything", "--yes"],
     }
 
 
@@ -120,6 +136,13 @@ class Site:
             names = set(sa.inspect(connection).get_table_names()) - {"facts"}
             return {name: connection.scalar(sa.text(f"SELECT count(*) FROM {name}")) for name in names}
 
+    def click_files(self) -> dict[str, int]:
+        """The number of rows on disk for each month, whether or not the database names them."""
+        rows: Counter[str] = Counter()
+        for path in self.home.rglob("*.parquet"):
+            rows[path.name[: len("2024-03")]] += pq.read_metadata(path).num_rows
+        return rows
+
 
 @dataclass
 class Undisturbed:
@@ -128,29 +151,35 @@ class Undisturbed:
     steps: dict[str, list[str]]
     seconds: dict[str, float]
     sizes: dict[str, dict[str, int]]
+    click_files: dict[str, dict[str, int]]
     exports: list[str]
 
     @classmethod
     def at(cls, site: Site, steps: dict[str, list[str]]) -> "Undisturbed":
-        seconds, sizes = {}, {}
+        seconds, sizes, click_files, exports = {}, {}, {}, None
         for step, arguments in steps.items():
+            exports = site.exports() if step == EMPTYING else None
             command, started = site.start(arguments), time.monotonic()
             code, output = command.finish()
             assert code == 0, output
             seconds[step], sizes[step] = time.monotonic() - started, site.sizes()
-        return cls(steps, seconds, sizes, site.exports())
+            click_files[step] = site.click_files()
+        return cls(steps, seconds, sizes, click_files, exports or site.exports())
 
     def recover(self, site: Site, step: str, before: dict[str, int]) -> None:
         """After a step has been cut short, check that it stored all or nothing, and run it again."""
         if step != "backfill":  # Which commits each batch of slots.
             assert site.sizes() in (before, self.sizes[step]), f"{step} is half done"
-        site.run(self.steps[step])
+        code, output = site.start(self.steps[step]).finish()
+        assert code == 0 or (step == "forget file" and "has not been imported" in output), output
         assert site.sizes() == self.sizes[step], f"{step} lost or doubled rows"
+        assert site.click_files() == self.click_files[step], f"{step} lost or left click files"
 
     def disturb(self, site: Site, number: int, chance: random.Random) -> list[str]:
         """Run every step with a signal at a random moment, and return those that it cut short."""
         stopped = []
         for step, arguments in self.steps.items():
+            assert step != EMPTYING or site.exports() == self.exports
             before, command = site.sizes(), site.start(arguments)
             time.sleep(chance.uniform(0.02, self.seconds[step]))
             command.send(number)
@@ -159,7 +188,7 @@ class Undisturbed:
             assert "Traceback" not in output, output
             stopped += [step] if code else []
             self.recover(site, step, before)
-        assert site.exports() == self.exports
+        assert EMPTYING in self.steps or site.exports() == self.exports
         assert not list(site.home.rglob(".unfinished-*"))
         return stopped
 
@@ -173,17 +202,19 @@ def main() -> None:
     chance, number = random.Random(options.seed), signal.Signals[f"SIG{options.signal}"]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        undisturbed = Undisturbed.at(Site(folder / "undisturbed"), steps(folder))
+        undisturbed = Undisturbed.at(Site(folder / "undisturbed"), steps(folder) | forgetting_steps(folder))
         with Postgres(folder / "postgres", "soak", durable=False) as server:
             engine = sa.create_engine(server.url.replace("postgresql:", "postgresql+psycopg2:"), poolclass=sa.NullPool)
             for database, url in (("SQLite", ""), ("Postgres", server.url)):
                 kills: Counter[str] = Counter()
+                started = time.monotonic()
                 while kills.total() < options.kills / 2:
                     kills.update(undisturbed.disturb(Site(folder / "home", url), number, chance))
                     shutil.rmtree(folder / "home")
                     with engine.begin() as connection:
                         connection.exec_driver_sql("DROP SCHEMA public CASCADE; CREATE SCHEMA public")
-                print(f"{database}: the same exports after {kills.total()} kills: {dict(kills)}")
+                seconds = time.monotonic() - started
+                print(f"{database}: the same exports after {kills.total()} kills in {seconds:.0f} s: {dict(kills)}")
         shutil.rmtree(server.folder)
 
 

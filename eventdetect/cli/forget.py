@@ -57,7 +57,7 @@ def forget(
                 if file
                 else holdings.by_id(connection, str(import_id), stream)
             )
-        target, streams = targets.Import(entry), [workspace.stream(entry.stream)]
+        target, streams = targets.Import(entry, file), [workspace.stream(entry.stream)]
 
     lines = job.describe(streams, target)
     if user is not None:

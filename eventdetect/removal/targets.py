@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
+from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
@@ -13,7 +14,9 @@ from eventdetect.clicks.click_store import KIND, Rows
 from eventdetect.clicks.hash_key import hash_key
 from eventdetect.collection import slots
 from eventdetect.errors import EventDetectError
-from eventdetect.files import clicks, values
+from eventdetect.files import clicks, documents, popular, values
+from eventdetect.progress import silent
+from eventdetect.collection.input_file import options_of
 from eventdetect.removal import inbox, stored_clicks
 from eventdetect.slots import SLOT, first_of
 from eventdetect.store import ledger, pools, withdrawing
@@ -24,14 +27,17 @@ from eventdetect.store.upsert import upsert
 from eventdetect.wording import count, days
 from eventdetect.workspace import Stream
 
+_READERS = {"queries": (popular.read, "observed_at"), "documents": (documents.read, "published_at")}
+
 
 @dataclass(frozen=True)
 class Import:
     entry: ledger.Entry
+    file: Path | None = None
 
     def describe(self, connection: sa.Connection, stream: Stream) -> list[str]:
         entry, origin = self.entry, ledger.origin_of(self.entry)
-        withdrawing.check_withdrawable(connection, entry)
+        withdrawing.check_withdrawable(connection, entry, None if entry.traced else self._period_in_file())
         going = _inputs(connection, stream, lambda row: row.origin == origin)
         going["click"] = stored_clicks.count(connection, stream, click_files.c.digest == entry.digest)
         shared = sum(
@@ -47,6 +53,15 @@ class Import:
         withdrawing.withdraw_import(connection, self.entry)
         stored_clicks.remove(connection, stream, click_files.c.digest == self.entry.digest)
         inbox.strike_off(connection, stream, [self.entry])
+
+    def _period_in_file(self) -> withdrawing.Period | None:
+        kind = self.entry.kind
+        if not (self.file and self.file.exists() and kind in _READERS):
+            return None
+        read, column = _READERS[kind]
+        batches = read(self.file, options_of(self.entry), silent, [])
+        ends = [end.date() for rows in batches for end in pc.min_max(rows[column]).as_py().values() if end]
+        return withdrawing.Period(min(ends), max(ends)) if ends else None
 
 
 @dataclass(frozen=True)

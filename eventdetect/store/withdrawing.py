@@ -53,8 +53,8 @@ def periods(connection: sa.Connection, stream: str) -> dict[int, Period]:
     return found
 
 
-def check_withdrawable(connection: sa.Connection, entry: ledger.Entry) -> None:
-    """Where a file cannot be taken out alone, offer the period that holds it."""
+def check_withdrawable(connection: sa.Connection, entry: ledger.Entry, period: Period | None = None) -> None:
+    """Where a file cannot be taken out alone, offer the period that holds it. Give that if it is known."""
     retired = sa.select(click_files.c.month).filter_by(stream=entry.stream, digest=entry.digest, retired=True)
     if not entry.traced:
         cause = "was imported by an earlier version, which did not record which rows came from which file"
@@ -62,12 +62,12 @@ def check_withdrawable(connection: sa.Connection, entry: ledger.Entry) -> None:
         cause = "shaped events that cannot be found again, because retention has deleted their data"
     else:
         return
-    period = periods(connection, entry.stream).get(ledger.origin_of(entry))
+    period = period or periods(connection, entry.stream).get(ledger.origin_of(entry))
     day = (period.last if period else entry.imported_at.date()) + timedelta(days=1)
+    span = f" Its rows lie within {days(*period)}." if period else ""
     raise EventDetectError(
-        f"{entry.name} {cause}. {f'Its rows lie within {days(*period)}. ' if period else ''}Forget that period for all "
-        f"files and sources, then import again the files that you want: eventdetect forget --before {day} "
-        f"--stream {entry.stream}"
+        f"{entry.name} {cause}.{span} You can forget all up to then, from every file and live source, and import again "
+        f"the files that you want: eventdetect forget --before {day} --stream {entry.stream}"
     )
 
 

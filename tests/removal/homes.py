@@ -21,6 +21,7 @@ from eventdetect.workspace import Workspace
 from tests.news.world import at, tangled
 
 IMPORTERS = {"queries": import_queries, "documents": import_documents, "polls": import_polls, "clicks": import_clicks}
+KEY = "0" * 64
 TIMES = {"queries": "observed_at", "documents": "published_at", "polls": "observed_at", "clicks": "time"}
 # They record what happened in a home, or name its files, so they differ between homes with the same inputs.
 RECORDS = {"aliases", "announcements", "event_versions", "facts", "changes", "streams", "erased_users", "checkpoints"}
@@ -90,7 +91,7 @@ class Home:
         self.workspace = Workspace(folder, url or f"sqlite:///{folder}/eventdetect.sqlite")
         self.stream = self.workspace.stream(stream, **settings)
         self.files = folder.with_name(f"{folder.name}-files")
-        (folder / hash_key.FILE_NAME).write_text("0" * 64)
+        (folder / hash_key.FILE_NAME).write_text(KEY)
 
     def take(self, files):
         for name, rows in files.items():
