@@ -1,9 +1,7 @@
 """`eventdetect import polls`."""
 
-import typer
-
 from eventdetect.cli.common import StreamName, open_stream, progress_bar
-from eventdetect.cli.import_ import Encoding, Files, Timezone, kinds, read_options
+from eventdetect.cli.import_ import Encoding, Files, Timezone, kinds, read_options, report
 from eventdetect.wording import count
 
 
@@ -17,9 +15,4 @@ def polls(files: Files, timezone: Timezone = None, encoding: Encoding = None, st
 
     with progress_bar() as progress:
         done = import_polls(open_stream(stream), files, read_options(None, timezone, None, encoding), progress)
-    if done.files:
-        typer.echo(
-            f"Imported {count(done.files, 'file')}: {count(done.rows, 'poll')}, {count(done.stored, 'new sighting')}."
-        )
-    if done.known_files:
-        typer.echo(f"{count(done.known_files, 'file')} had been imported before.")
+    report(done, f"{count(done.rows, 'poll')}, {count(done.stored, 'new sighting')}")

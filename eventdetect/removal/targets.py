@@ -4,7 +4,6 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
 from pathlib import Path
-from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -13,13 +12,14 @@ import sqlalchemy as sa
 from eventdetect.clicks.click_store import KIND, Rows
 from eventdetect.clicks.hash_key import hash_key
 from eventdetect.collection import slots
+from eventdetect.collection.input_file import options_of
 from eventdetect.errors import EventDetectError
 from eventdetect.files import clicks, documents, popular, values
 from eventdetect.progress import silent
-from eventdetect.collection.input_file import options_of
 from eventdetect.removal import inbox, stored_clicks
 from eventdetect.slots import SLOT, first_of
 from eventdetect.store import ledger, pools, withdrawing
+from eventdetect.store.click_files import retired_months
 from eventdetect.store.ledger import State
 from eventdetect.store.tables import inputs, metadata
 from eventdetect.store.tables.click_files import EVERY_STREAM, click_files, erased_users
@@ -96,6 +96,7 @@ class Before:
         going = _inputs(connection, stream, lambda row: row.slot < first_of(self.day))
         going["slot"] = _rows(connection, stream, inputs.slots, inputs.slots.c.slot < first_of(self.day))
         going["click"] = sum(stored_clicks.count(connection, stream, *some) for some in self._clicks())
+        going["expired month"] = sum(month < self.day for month in retired_months(connection, stream.name))
         lines = [f"Stream {stream.name} will lose all before {days(self.day)} (UTC){_with(going)}."]
         return lines if going.total() else []
 
@@ -153,8 +154,8 @@ def _inputs(connection: sa.Connection, stream: Stream, which: pools.Which) -> Co
     return Counter({noun: _rows(connection, stream, table, which(table.c)) for noun, table in tables.items()})
 
 
-def _rows(connection: sa.Connection, stream: Stream, table: sa.Table, which: pools.Condition) -> Any:
-    return connection.scalar(sa.select(sa.func.count()).where(table.c.stream == stream.name, which))
+def _rows(connection: sa.Connection, stream: Stream, table: sa.Table, which: pools.Condition) -> int:
+    return connection.scalar(sa.select(sa.func.count()).where(table.c.stream == stream.name, which)) or 0
 
 
 def _with(going: Counter[str]) -> str:

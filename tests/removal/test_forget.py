@@ -2,8 +2,6 @@
 
 import io
 import os
-import random
-import signal
 import sqlite3
 from datetime import date
 
@@ -12,9 +10,8 @@ import pyarrow.parquet as pq
 import pytest
 import sqlalchemy as sa
 
-from benchmarks.soak import Site, Undisturbed
 from eventdetect.clicks import monthly
-from eventdetect.clicks.import_clicks import import_clicks, inbox, ready_files
+from eventdetect.clicks.import_clicks import import_clicks
 from eventdetect.collection import inputs, records
 from eventdetect.collection.importing import import_queries
 from eventdetect.operations.backfill import backfill
@@ -130,10 +127,17 @@ def test_other_options_replace_a_file(ours, never):
 
 
 def test_searches_go_with_their_queries_and_feeds_stay(local):
-    local.take({"queries-0": [{"observed_at": at(1), "query": "Zebedee"}], "queries-1": [{"observed_at": at(1), "query": "Dam"}]})
+    local.take(
+        {
+            "queries-0": [{"observed_at": at(1), "query": "Zebedee"}],
+            "queries-1": [{"observed_at": at(1), "query": "Dam"}],
+        }
+    )
     with local.stream.database.write() as connection:
         for query, urls in (("Zebedee", ["zebedee", "both", "fed"]), ("Dam", ["both"])):
-            found = pa.Table.from_pylist([{"url": url, "title": url, "published_at": at(0)} for url in urls], inputs.DOCUMENTS)
+            found = pa.Table.from_pylist(
+                [{"url": url, "title": url, "published_at": at(0)} for url in urls], inputs.DOCUMENTS
+            )
             inputs.add_hits(connection, "s", "engine", at(3), found.append_column("query", [[query] * len(urls)]))
             search = {"stream": "s", "slot": at(3), "source": "engine", "query": query.lower(), "searched_at": at(3)}
             records.add_searches(connection, [search | {"status": "ok", "capped": False}])
@@ -149,7 +153,9 @@ def test_rising_queries_follow_the_clicks(home):
     local = Home(home, sources=[{"type": "rising-clicks"}])
     usual = [{"user": f"u{n}", "query": "lamp", "time": at(n / 4), "page": "a"} for n in range(80)]
     rare = [{"user": user, "query": "zebedee", "time": at(13), "page": "a"} for user in ("ann", "bob", "cy")]
-    local.take({"clicks-0": usual + rare, "clicks-1": [row | {"query": "dam", "user": f"x{n}"} for n, row in enumerate(rare)]})
+    local.take(
+        {"clicks-0": usual + rare, "clicks-1": [row | {"query": "dam", "user": f"x{n}"} for n, row in enumerate(rare)]}
+    )
     backfill(local.stream)
     assert local.holds("zebedee")
     local.forget(targets.User.named(local.stream, "ann", everywhere=True))

@@ -7,6 +7,7 @@ from eventdetect.clicks.import_clicks import import_clicks, inbox
 from eventdetect.errors import EventDetectError
 from eventdetect.news import detect
 from eventdetect.removal import retention, targets
+from tests.collection.helpers import rows
 from tests.news.world import at, tangled
 from tests.removal.homes import Home, click_logs, save
 
@@ -46,7 +47,7 @@ def test_old_documents_go_and_their_events_stay(home):
     local.take({"queries-0": world.queries, "documents-0": world.documents, "documents-1": world.documents[1:]} | late)
     before = outline()
     assert retention.apply(local.stream, at(24 * 60)).documents > len(world.documents) / 2
-    assert not local.holds(world.documents[5]["url"])
+    assert len(rows(local.stream, "shared_documents")) == 2 * len(rows(local.stream, "documents"))
     detect.detect(local.stream, redo=True)
     assert outline() == before != []
     for name in ("queries-0", "documents-0"):
@@ -60,8 +61,8 @@ def test_old_documents_go_and_their_events_stay(home):
 
 
 def test_only_imported_inbox_files_go(home):
-    stream, rows = Home(home, retention={"inbox_days": 7}).stream, click_logs(0)["clicks-0"][:5]
-    imported, waiting = save(inbox(stream), "clicks-0", rows), save(inbox(stream), "clicks-1", rows[::-1])
+    stream, clicks = Home(home, retention={"inbox_days": 7}).stream, click_logs(0)["clicks-0"][:5]
+    imported, waiting = save(inbox(stream), "clicks-0", clicks), save(inbox(stream), "clicks-1", clicks[::-1])
     import_clicks(stream, [imported])
     assert not retention.apply(stream)
     assert retention.apply(stream, datetime.now(UTC) + timedelta(days=8)).inbox_files == 1

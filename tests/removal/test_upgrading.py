@@ -8,7 +8,6 @@ import psycopg2
 import pytest
 import sqlalchemy as sa
 
-from eventdetect.collection import inputs
 from eventdetect.store.database import Database
 from eventdetect.store.tables import metadata
 from eventdetect.workspace import Workspace
@@ -68,10 +67,15 @@ def test_it_opens_whole_and_can_be_forgotten(old_database, old_home, cli):
 
     refusal = cli("forget", "--file", "queries-2", "--yes", fails=True).stderr
     assert "did not record which rows came from which file. Its rows lie within 24 Mar 2024." in refusal
-    assert "lose all before 25 Mar 2024 (UTC): 1 sighting, " in cli(*refusal.split("eventdetect ")[-1].split(), "--yes").stdout
+    assert (
+        "lose all before 25 Mar 2024 (UTC): 1 sighting, "
+        in cli(*refusal.split("eventdetect ")[-1].split(), "--yes").stdout
+    )
     assert exported(cli, "many", "news")
     with Workspace().database.read() as connection:
-        assert set(connection.scalars(sa.text("SELECT stream FROM queries UNION SELECT stream FROM documents"))) == {"many"}
+        assert set(connection.scalars(sa.text("SELECT stream FROM queries UNION SELECT stream FROM documents"))) == {
+            "many"
+        }
 
 
 def test_moving_copies_every_table(old_home, postgres_url, cli, monkeypatch):
