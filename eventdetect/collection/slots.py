@@ -10,12 +10,12 @@ import sqlalchemy as sa
 from eventdetect.slots import SLOT, between, day_of
 from eventdetect.store import versions, withdrawing
 from eventdetect.store.tables.collection import polls
-from eventdetect.store.tables.columns import among
 from eventdetect.store.tables.inputs import queries, slots
 from eventdetect.store.tables.records import facts
 from eventdetect.store.upsert import insert, upsert
 
 NOT_COLLECTED = "no queries were collected or imported"
+MISSING = {"status": "missing", "reason": NOT_COLLECTED}
 OPEN = "open"  # The status of a slot that is detected provisionally, and not yet requested.
 
 
@@ -52,10 +52,9 @@ def request(connection: sa.Connection, stream: str, first: datetime, last: datet
     """
     if known := requested(connection, stream):
         first, last = min(first, known.last + SLOT), max(last, known.first - SLOT)
-    missing = {"status": "missing", "reason": NOT_COLLECTED}
-    if rows := _rows(stream, first, last, timezone, missing):
+    if rows := _rows(stream, first, last, timezone, MISSING):
         statement = insert(connection, slots).on_conflict_do_update(
-            index_elements=list(slots.primary_key), set_=missing, where=slots.c.status == OPEN
+            index_elements=list(slots.primary_key), set_=MISSING, where=slots.c.status == OPEN
         )
         connection.execute(statement, rows)
     stored = sa.exists().where(queries.c.stream == stream, queries.c.slot == slots.c.slot)
@@ -101,8 +100,9 @@ def _vacate(connection: sa.Connection, stream: str, emptied: Collection[datetime
         connection.execute(remove.where(slots.c.slot < min(ends)))
     if max(emptied) > max(ends):
         connection.execute(remove.where(slots.c.slot > max(ends)))
-    settled = slots.update().where(slots.c.stream == stream, slots.c.status.in_(["complete", "partial"]))
-    connection.execute(settled.where(among(slots.c.slot, emptied)).values(status="missing", reason=NOT_COLLECTED))
+    within = read(connection, stream, min(emptied), max(emptied))
+    settled = (row.slot for row in within if row.slot in emptied and row.status in ("complete", "partial"))
+    update(connection, stream, dict.fromkeys(settled, MISSING))
 
 
 def _rows(stream: str, first: datetime, last: datetime, timezone: str, state: dict[str, str]) -> list[dict[str, Any]]:

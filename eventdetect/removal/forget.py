@@ -12,7 +12,7 @@ from eventdetect.progress import Progress, silent
 from eventdetect.removal import inbox, rising, traces
 from eventdetect.removal.targets import Everything, Import, Target
 from eventdetect.slots import first_of
-from eventdetect.store import click_files, corrections, event_rows
+from eventdetect.store import click_files, corrections, event_rows, versions
 from eventdetect.store.database import hold
 from eventdetect.store.tables import metadata
 from eventdetect.store.tables.click_files import imported_files
@@ -63,13 +63,14 @@ def _forget(connection: sa.Connection, stream: Stream, target: Target, progress:
     is_everything = isinstance(target, Everything)
     if since or is_everything or slots.requested(connection, name) != requested:
         forgetting.rebuild(connection, stream, since, progress)
-    if months or (isinstance(target, Import) and target.entry.kind == "pages"):
+    if isinstance(target, Import) and target.entry.kind == "pages":
+        versions.touch_all(connection, name, "clicks")  # Their pages have lost their titles.
+    if months:
         monthly.refresh(connection, stream, progress)
         corrections.drop_orphans(connection, name, "clicks")
+        traces.note_old_files(connection, stream)
     if is_everything:
         _empty_every_table(connection, stream)
-    if months:
-        traces.note_old_files(connection, stream)
 
 
 def _empty_every_table(connection: sa.Connection, stream: Stream) -> None:
