@@ -39,13 +39,14 @@ _ZONES = {
 }
 _OFFSETS = {name: int(hours * 3600) for hours, names in _ZONES.items() for name in names.split()}
 _WEEKDAY = re.compile(r"^\D*,")  # In any language.
-_BEFORE_OFFSET = re.compile(r"(?:GMT|UTC)\s*(?=[+-]\d)")  # dateutil would read GMT+8 as eight hours behind.
+# An offset says all. With a name beside it, dateutil fails, or reads GMT+8 as eight hours behind.
+_NAME_BY_OFFSET = re.compile(r"\b(?![AP]M)[A-Z]{2,5} ?(?=[+-][\d:]+(?: \(.*)?$)|(?<=[+-]\d{4}) \(?[A-Z ]+\)?$")
 _DAY_OR_MONTH_FIRST = re.compile(r"(?:0?[1-9]|1[0-2])[/.-](?:0?[1-9]|1[0-2])[/.-]")
 
 
 def moment(text: str) -> datetime | None:
     """None also for a time in no known zone, which could be half a day out, and for a date such as 05/06/2024."""
-    text = _BEFORE_OFFSET.sub(" ", _WEEKDAY.sub("", text[:MAX_CHARACTERS])).strip()
+    text = _NAME_BY_OFFSET.sub(" ", _WEEKDAY.sub("", text[:MAX_CHARACTERS].upper())).strip()
     try:
         parsed: datetime = parser.parse(text, default=datetime(1, 1, 1), tzinfos=_offset)  # noqa: DTZ001
         return parsed if parsed.utcoffset() is not None and not _DAY_OR_MONTH_FIRST.match(text) else None

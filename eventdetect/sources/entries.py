@@ -14,9 +14,14 @@ from eventdetect.sources.dates import moment
 from eventdetect.sources.replies import without_markup
 
 LEAST_READING_SECONDS = 10  # However short a source's timeout, a busy machine needs time to start a process.
-# Elements that are not needed, and that feedparser is slowest on or would take for the entry's own title and summary.
-_UNWANTED_NAMES = "author|creator|publisher|managingEditor|webMaster|category|subject|keywords"
-_UNWANTED = re.compile(rf"(?is)({feed_xml.VERBATIM})|</?(?:media:\w+|(?:\w+:)?(?:{_UNWANTED_NAMES}))(?=[\s/>])")
+_UNWANTED = "author|creator|publisher|managingEditor|webMaster|category|subject|keywords"
+# What feedparser is slowest on or misreads: it takes a picture's title for the entry's, and "a<b" for a tag.
+_TROUBLE = re.compile(
+    rf"(?is)(?P<verbatim>{feed_xml.VERBATIM})"
+    rf"|(?P<unwanted></?(?:media:\w+|(?:\w+:)?(?:{_UNWANTED})))(?=[\s/>])"
+    r"|<title>(?P<title>(?:(?!</|<!|<title>).)*+)</title>"
+    r"|<image>(?:(?!</?image>|</item>).)*+</image>"
+)
 _SURELY_HTML = re.compile(r"(?i)</\w+>|<(br|img)\b")
 
 
@@ -55,7 +60,7 @@ def read(reply: Reply, base: str, seconds: float) -> Parsed:
     seconds = max(seconds, LEAST_READING_SECONDS)
     command = [sys.executable, "-P", str(Path(__file__).with_name("run_feedparser.py")), base, str(seconds)]
     try:
-        sent = _UNWANTED.sub(lambda found: found[1] or f"{found[0]}-unwanted", xml).encode()
+        sent = _TROUBLE.sub(_harmless, xml).encode()
         output = subprocess.run(command, input=sent, capture_output=True, timeout=seconds, check=True).stdout
     except subprocess.TimeoutExpired:
         raise SourceError(f"the feed could not be read in {seconds:g} s") from None
@@ -65,3 +70,11 @@ def read(reply: Reply, base: str, seconds: float) -> Parsed:
     entries, listed = msgspec.json.decode(output, type=list[Entry]), feed_xml.count_entries(xml)
     is_short = len(entries) < listed
     return Parsed(entries, f"only {len(entries):,} of {listed:,} entries could be read" if is_short else None)
+
+
+def _harmless(trouble: re.Match[str]) -> str:
+    if trouble["unwanted"]:
+        return f"{trouble[0]}-unwanted"
+    if trouble["title"]:
+        return f"<title>{trouble['title'].replace('<', '&lt;')}</title>"
+    return trouble["verbatim"] or ""

@@ -94,10 +94,12 @@ def test_titles_keep_their_words_and_lose_their_markup(damage):
         "Why &lt;dialog&gt; broke": "Why <dialog> broke",
         "<![CDATA[List<String> & <item> <author>]]>": "List<String> & <item> <author>",
         "Rates < 2% & falling <3": "Rates < 2% & falling <3",
+        "If a<b and c>d": "If a<b and c>d",
         "It&amp;apos;s &lt;em&gt;over&lt;/em&gt;": "It's over",
         "Caf&eacute; &#146;s &#x1F30A;": "Café ’s 🌊",
     }
     picture = '<media:title xmlns:media="http://search.yahoo.com/mrss/">A photograph</media:title>'
+    picture += "<image><title>A drawing</title></image>"
     items = (f"<item>{picture}<title>{title}</title><description>a{damage}</description></item>" for title in titles)
     assert [document.title for document in read(rss("".join(items)))] == list(titles.values())
 
@@ -136,6 +138,8 @@ def test_rss_1_and_xhtml_text_are_read():
         ("Tue, 05 Mar 24 11:30:00 IST", 6),
         ("Tue, 05 Mar 2024 03:00:00 UTC-3", 6),
         ("Tue Mar 05 2024 07:00:00 GMT+0100 (CET)", 6),
+        ("Tue, 05 Mar 2024 07:00:00 +0100 CET", 6),
+        ("05-Mar-2024 07:00:00 cet", 6),
         ("2024-03-05 08:00:00 EET", 6),
         ("2024-03-05T06:00:00.000Z", 6),
         ("Tue, 05 Mar 2024 06:00:00 XYZ", None),
