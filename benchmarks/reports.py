@@ -1,19 +1,18 @@
-"""Time every report and page on ten times the benchmark's events, on SQLite and Postgres.
+"""Time searches, lists, Demand, the change feed and every page on a year of ten countries' polls.
 
-    python -m benchmarks.reports [--home FOLDER]
+    python -m benchmarks.reports [--home FOLDER] [--database URL]
 
-Both detectors run on the real data in ../shared, unless FOLDER holds their results from an earlier run. Each event is
-then copied ten times over the same days, with the click logs moved to the days of the news, so a day has ten times
-the events too. Each figure is the median of five calls in a running process.
+A third of a year of the US polls in ../shared, the busiest country's, is detected. Its rows are then copied three times
+along the calendar and into ten streams, and stored in order of time, as live polls would have left them. By default
+this is done on SQLite and on a Postgres of its own. FOLDER keeps the data for the next run, and URL names the one
+database to use. Each figure is the least of five calls in a running process.
 """
 
 import argparse
-import io
 import shutil
-import statistics
 import time
 from collections.abc import Callable, Iterator
-from datetime import date
+from datetime import date, timedelta
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -23,158 +22,145 @@ import pyarrow.compute as pc
 import sqlalchemy as sa
 from starlette.testclient import TestClient
 
-import eventdetect
+from benchmarks.news_data import SHARED
 from deploy.postgres import Postgres
 from eventdetect import pages
-from eventdetect.clicks import import_clicks, monthly
-from eventdetect.collection import importing
+from eventdetect.collection.import_polls import import_polls
 from eventdetect.operations import backfill
-from eventdetect.reading import export, listing, reports, verdicts
-from eventdetect.reading.reports import Scope
-from eventdetect.settings.files import ReadOptions
-from eventdetect.store import bulk, views
-from eventdetect.store.tables import click_events, inputs, metadata, news, records
+from eventdetect.reading import changes, reports, streams
+from eventdetect.store import bulk, versions
+from eventdetect.store.tables import metadata
 from eventdetect.workspace import Workspace
 
-DATA = Path(__file__).parents[2] / "shared" / "data"
-COPIES = 10
+COUNTRIES = ["US", "GB", "CA", "JP", "KR", "DE", "FR", "ES", "BR", "TR"]
+THIRD = timedelta(days=122)
+DAY = date(2026, 6, 17)
+FIRST, LAST = date(2026, 4, 1), date(2026, 4, 1) + THIRD - timedelta(days=1)
 LIMIT_MS = 300
-DAY = date(2023, 4, 12)
-MOVED_DAYS = {"aol": 6209, "bestbuy": 4207}  # Both logs then cover March to May 2023.
-IDS = {"id", "event_id", "assigned_id", "nearest_id", "runner_up_id"}
-COPIED = [news.events, news.profiles, news.event_queries, news.event_documents, news.event_keywords, records.aliases]
-COPIED += [table for name, table in metadata.tables.items() if name.startswith("click_event")]
+COPIED = "slots queries documents profiles events event_queries event_documents event_terms event_versions"
+BEATS = (
+    "[streams.US]\nsources = []\n[streams.US.beats.economy]\nany = ['inflation', 'stocks', 'interest rate', 'tariff']"
+)
 
 
-def detect(workspace: Workspace) -> None:
-    stream = workspace.stream()
-    importing.import_documents(stream, sorted(DATA.glob("news/documents-*")))
-    importing.import_queries(stream, [DATA / f"news/queries-{chart}.csv.gz" for chart in ("US", "GB")])
-    backfill.backfill(workspace.stream(sources=[]), date(2023, 1, 1))
-    logs = {"aol": ("aol.tsv.gz", {}), "bestbuy": ("bestbuy.csv.gz", {"page": "sku", "time": "query_time"})}
-    for name, (file, columns) in logs.items():
-        import_clicks.import_clicks(workspace.stream(name), [DATA / "clicks" / file], ReadOptions(columns=columns))
-        monthly.run(workspace.stream(name))
+def detect(source: Workspace) -> None:
+    stream = source.stream("US", sources=[])
+    import_polls(stream, [SHARED / "data/polls/polls-US.jsonl.gz"])
+    backfill.backfill(stream, FIRST, LAST)
 
 
 def multiply(source: Workspace, target: Workspace) -> None:
     with source.database.read() as old, target.database.write() as new:
-        for table in (news.streams, inputs.slots):
-            new.execute(table.insert(), reports.fetch(old, table.select()))
-        held = inputs.documents.c.id.in_(sa.select(news.event_documents.c.document_id))
-        bulk.load(
-            new, inputs.documents, pa.Table.from_pylist(reports.fetch(old, inputs.documents.select().where(held)))
-        )
-        moved = {row.id: MOVED_DAYS[row.stream] for row in old.execute(click_events.click_events.select())}
-        for table in COPIED:
-            found = reports.fetch(old, table.select())
-            rows = pa.Table.from_pylist([_moved(row, moved) for row in found] if "click" in table.name else found)
-            for copy in range(COPIES):
-                bulk.load(new, table, _renamed(rows, IDS | ({"query_key"} if table is news.profiles else set()), copy))
+        history = metadata.tables["streams"]
+        cursor = reports.fetch(old, history.select())[0]
+        cursor["first_slot"] -= 2 * THIRD
+        new.execute(history.insert(), [cursor | {"stream": country} for country in COUNTRIES])
+        for table in (metadata.tables[name] for name in COPIED.split()):
+            in_third = (
+                table.c.slot.between(cursor["first_slot"] + 2 * THIRD, cursor["last_slot"])
+                if "slot" in table.c
+                else sa.true()
+            )
+            rows = pa.Table.from_pylist(reports.fetch(old, table.select().where(in_third)))
+            for back in (2, 1, 0):
+                copies = pa.concat_tables(_copy(rows, table, number, back) for number in range(len(COUNTRIES)))
+                when = next(name for name in ("slot", "first_slot", "sequence", "event_id") if name in table.c)
+                bulk.load(new, table, copies.sort_by(when))
         if new.dialect.name == "postgresql":
             new.exec_driver_sql("ANALYZE")  # As autovacuum would within a minute.
 
 
-def _moved(row: reports.Row, moved: dict[str, int]) -> reports.Row:
-    shift = moved[row.get("event_id") or row["id"]]
-    days = {name: date.fromordinal(day.toordinal() + shift) for name, day in row.items() if isinstance(day, date)}
-    return row | days | ({"stream": "default"} if "stream" in row else {})
+def _copy(rows: pa.Table, table: sa.Table, country: int, back: int) -> pa.Table:
+    """The rows as one country's, so many thirds of a year earlier, with ids of their own."""
+    copy = back * len(COUNTRIES) + country
 
+    def changed(name: str) -> pa.ChunkedArray | pa.Array:
+        column = rows[name]
+        if name == "stream":
+            return pa.repeat(COUNTRIES[country], len(rows))
+        if pa.types.is_temporal(column.type):
+            return pc.subtract(column, pa.scalar(back * THIRD)).cast(column.type)
+        if name.endswith("sequence"):
+            return pc.subtract(pc.multiply(column, 3 * len(COUNTRIES)), back * 10**9 + country - 2 * 10**9)
+        if name.rpartition("_")[2] == "id" and pa.types.is_integer(column.type):
+            return pc.bit_wise_xor(column, copy)
+        if name.rpartition("_")[2] == "id" and pa.types.is_string(column.type):
+            return pc.binary_join_element_wise(column, f"{copy:02}", "")
+        return column
 
-def _renamed(rows: pa.Table, names: set[str], copy: int) -> pa.Table:
-    return pa.table(
-        {
-            name: pc.binary_join_element_wise(rows[name], str(copy), "-") if copy and name in names else rows[name]
-            for name in rows.column_names
-        }
-    )
+    return pa.table({name: changed(name) for name in table.c.keys()})  # noqa: SIM118
 
 
 def cases(workspace: Workspace) -> Iterator[tuple[str, Callable[[], object]]]:
-    def reading(read: Callable[..., object], *arguments: object) -> Callable[[], object]:
-        def call() -> object:
-            with workspace.database.read() as connection:
-                return read(connection, *arguments)
+    def report(name: str) -> object:
+        with workspace.database.read() as connection:
+            return reports.read(connection, name, reports.Scope("US", DAY, DAY))
 
-        return call
-
-    with workspace.database.read() as connection:
-        big = {
-            kind: listing.find(connection, Scope("default"), kind=kind, limit=1).events[0]["event_id"]
-            for kind in ("news", "clicks")
-        }
-    for name, view in views.catalogue().items():
-        yield f"report {name}, one day", reading(reports.read, name, Scope("default", DAY, DAY))
-        if any(column.endswith("event_id") for column in view.columns):
-            event = big["clicks" if name.startswith("click") else "news"]
-            yield f"report {name}, one event", reading(reports.read, name, Scope("default", events=[event]))
-    yield "why", reading(verdicts.explain, Scope("default", query="arsenal"), 100)
     site = TestClient(pages.create_app(lambda: workspace))
-    addresses = ["", "?from=2023-04-10&to=2023-04-16", "?from=2023-01-01", "?q=earthquake", "?kind=clicks"]
-    addresses += [f"event?id={event}" for event in big.values()]
-    for address in (
-        *addresses,
-        "brief",
+    day, month = f"from={DAY}&to={DAY}", f"from={DAY - timedelta(days=29)}&to={DAY}"
+    biggest = report("event_days")[0]["event_id"]
+    addresses = ["?q=earthquake", "?q=trump+OR+biden", '?q="world+cup"', f"?{day}", f"?{day}&beat=economy", "?"]
+    addresses += ["?without=sport", "?when=7d", "?when=all", "demand?", f"demand?{month}", "demand?from=2025-01-01"]
+    addresses += [
         f"brief?date={DAY}",
-        "demand",
+        f"event?id={biggest}",
         "why?q=arsenal",
-        "filter",
-        "health",
-        "feed.atom",
-    ):
-        yield f"page /{address}", partial(lambda path: site.get(f"/{path}").raise_for_status(), address)
-    url = workspace.database.engine.url.render_as_string(hide_password=False)
-    as_frame = partial(eventdetect.report, home=workspace.home, database_url=url)
-    yield "API daily_brief, one day", partial(as_frame, "daily_brief", first_day=DAY, last_day=DAY)
+        "filter?",
+        "health?",
+        "feed.atom?beat=economy",
+    ]
+    for address in addresses:
+        yield f"page /{address}", partial(lambda path: site.get(f"/{path}&stream=US").raise_for_status(), address)
+    for name in ("event_days", "daily_brief", "uncovered_queries"):
+        yield f"report {name}, one day", partial(report, name)
+    with workspace.database.read() as connection:
+        feed = metadata.tables["event_versions"].c
+        recent = sa.select(feed.sequence).where(feed.stream == "US").order_by(feed.sequence.desc()).offset(50)
+        cursor = min(connection.scalar(recent.limit(1)), versions.latest(connection))
+    yield "changes, the latest 50", lambda: list(changes.since(workspace.stream("US"), cursor))
 
 
-def milliseconds(call: Callable[[], object], times: int = 5) -> float:
+def milliseconds(call: Callable[[], object]) -> float:
     def once() -> float:
         start = time.perf_counter()
         call()
         return 1000 * (time.perf_counter() - start)
 
-    return statistics.median(once() for _ in range(times))
+    return min(once() for _ in range(5))
 
 
-def _on_sqlite(home: Path) -> Workspace:
-    return Workspace(home, f"sqlite:///{home}/eventdetect.sqlite")
+def measure(folder: Path, url: str) -> None:
+    source = Workspace(folder / "source", f"sqlite:///{folder}/source/eventdetect.sqlite")
+    (folder / "eventdetect.toml").write_text(BEATS)
+    target = Workspace(folder, url)
+    with target.database.read() as connection:
+        is_filled = streams.with_events(connection)
+    if not is_filled:
+        detect(source)
+        multiply(source, target)
+    with target.database.read() as connection:
+        events = reports.count(connection, metadata.tables["events"].select())
+        print(f"{connection.dialect.name}, {events:,} events: ms, and the share of the {LIMIT_MS} ms allowed")
+    for name, call in cases(target):
+        taken = milliseconds(call)
+        print(f"{name:56}{taken:6.0f}{taken / LIMIT_MS:6.2f}", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--home", type=Path, help="where to keep the detectors' results for the next run")
-    home = parser.parse_args().home
+    parser.add_argument("--home", type=Path, metavar="FOLDER")
+    parser.add_argument("--database", metavar="URL")
+    arguments = parser.parse_args()
     with TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        source = _on_sqlite(home or folder / "source")
-        detect(source)
-        server = Postgres(folder / "postgres", password="benchmark", durable=False)
-        try:
-            with server:
-                compare(source, [_on_sqlite(folder / "sqlite"), Workspace(folder / "other", server.url)])
-        finally:
-            shutil.rmtree(server.folder)
-
-
-def compare(source: Workspace, targets: list[Workspace]) -> None:
-    for target in targets:
-        multiply(source, target)
-    with targets[0].database.read() as connection:
-        print(f"{listing.find(connection, Scope(), limit=1).total:,} events")
-    print(f"{'ms':52}{'SQLite':>8}{'Postgres':>10}")
-    slowest = 0.0
-    for (name, on_sqlite), (_, on_postgres) in zip(*map(cases, targets), strict=True):
-        times = milliseconds(on_sqlite), milliseconds(on_postgres)
-        slowest = max(slowest, *times)
-        print(f"{name:52}{times[0]:8.0f}{times[1]:10.0f}", flush=True)
-    print(f"The slowest takes {slowest / LIMIT_MS:.2f} of the {LIMIT_MS} ms allowed.")
-    once, *tenfold = (
-        milliseconds(partial(export.export, workspace.stream(), "news", "jsonl", io.StringIO()), times=1)
-        for workspace in (source, *targets)
-    )
-    print(f"export news: {once:.0f} ms; of {COPIES} times the events, {tenfold[0] / once:.1f}x on SQLite", end="")
-    print(f" and {tenfold[1] / once:.1f}x on Postgres")
+        folder = arguments.home or Path(scratch)
+        measure(folder, arguments.database or f"sqlite:///{folder}/eventdetect.sqlite")
+        if not arguments.database:
+            server = Postgres(Path(scratch) / "postgres", password="benchmark", durable=False)
+            try:
+                with server:
+                    measure(folder, server.url)
+            finally:
+                shutil.rmtree(server.folder)
 
 
 if __name__ == "__main__":

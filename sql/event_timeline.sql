@@ -8,9 +8,7 @@ SELECT
     s.slot,  -- The slot's end.
     s.status,  -- The slot's input. If missing, no sightings does not mean no interest.
     COUNT(p.slot) AS sightings,  -- How many of the event's queries were popular.
-    SUM(
-        CASE WHEN p.slot IS NULL THEN 0 WHEN p.rank > 400 THEN 1 ELSE 1 + 396 / (3 + COALESCE(p.rank, 10)) END
-    ) AS attention,  -- Those queries weighed by their places: 100 for the top of a chart, 31 for tenth or none.
+    CAST(COALESCE(SUM(ROUND(p.attention)), 0) AS BIGINT) AS attention,  -- Their headlines an hour, over their rank.
     MIN(p.rank) AS best_rank,  -- The highest place that one of them had on the chart.
     COALESCE(MAX(p.matches), 0) AS documents,  -- The most documents that one of them matched.
     CAST(SUM(p.volume) AS BIGINT) AS searches  -- Their volumes, added up. Empty if the source gives none.

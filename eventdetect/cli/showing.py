@@ -53,7 +53,9 @@ def news(found: NewsEvent, limit: int | None) -> None:
     outlets = f" from {count(len(found.outlets), 'outlet')}" if found.outlets else ""
     say(f"{size}, {count(event['documents'], 'article')}{outlets}")
     say(f"Keywords: {', '.join(found.keywords)}")
-    section(found.queries, query="query", sightings="sightings", first_slot="first (UTC)", last_slot="last (UTC)")
+    queries = [row | {"searches": Figure(searches(row["searches"]))} for row in found.queries]
+    sizes = {"searches": "searches"} if event["searches"] else {}
+    section(queries, query="query", **sizes, sightings="sightings", first_slot="first (UTC)", last_slot="last (UTC)")
     told = {row["day"]: row for row in found.days}
     by_day = [
         row | {name: told.get(row["day"], {}).get(name) for name in ("place", "headline")}

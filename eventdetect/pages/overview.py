@@ -35,7 +35,7 @@ def context(connection: sa.Connection, stream: Stream, chosen: Choices) -> dict[
     if is_download:
         return {"csv": ("events", listing.FIELDS, found.records())}
     first, last = found.period.first_day, found.period.last_day
-    page = {"found": found, "when": when, "pages": ceil(found.total / PAGE_EVENTS), "brief_days": []}
+    page: dict[str, Any] = {"found": found, "when": when, "pages": ceil(found.total / PAGE_EVENTS), "brief_days": []}
     page["latest"] = ranking.latest_poll(connection, stream.name, found.period) if when else None
     if first and last:
         page |= _neighbours(first, last) if has_days else {}

@@ -1,6 +1,7 @@
 """Many events' interest on one axis of time."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 from math import sqrt
@@ -26,7 +27,7 @@ class Sparklines:
 
 
 def draw(connection: sa.Connection, stream: Stream, events: list[Row], first: date, last: date) -> Sparklines:
-    """Events of one kind share a scale. It is a square root, so that small events still show beside large ones."""
+    """Events of one kind share a scale."""
     axis, zone = charts.calendar(first, last), stream.settings.timezone
     paths, tips = {}, {}
     for kind, view in (("news", "event_timeline"), ("clicks", "click_series")):
@@ -41,10 +42,9 @@ def draw(connection: sa.Connection, stream: Stream, events: list[Row], first: da
             bar = charts.slot_bar(row["slot"], zone, 0) if by_slot else charts.day_bar(row["day"], 0)
             step = bar, wording.slot(row["slot"], zone) if by_slot else wording.days(row["day"])
             peaks[row["event_id"]][step] = max(peaks[row["event_id"]].get(step, 0), row[measure] or 0)
-        y = charts.Scale(0, sqrt(max((row[measure] or 0 for row in rows), default=0) or 1))
+        most = max((row[measure] or 0 for row in rows), default=0)
         for event_id, series in peaks.items():
-            bars = ((*bar[:2], max(sqrt(value), LOWEST * y.high)) for (bar, _), value in series.items())
-            paths[event_id] = charts.bars(bars, axis, y)
+            paths[event_id] = path(((*bar[:2], value) for (bar, _), value in series.items()), axis, most)
             texts = ((bar, f"{when}: {amount(value, measure)}") for (bar, when), value in series.items())
             tips[event_id] = charts.tips(texts, axis)
     gaps = reports.read(connection, "gaps", Scope(stream.name, first, last))
@@ -56,10 +56,16 @@ def draw(connection: sa.Connection, stream: Stream, events: list[Row], first: da
     return Sparklines(axis, paths, tips, charts.bands(missing, axis))
 
 
+def path(bars: Iterable[charts.Bar], axis: charts.Scale, most: float) -> str:
+    """Heights are square roots, so that small values still show beside large ones."""
+    heights = ((low, high, max(sqrt(value / (most or 1)), LOWEST)) for low, high, value in bars)
+    return charts.bars(heights, axis, charts.Scale(0, 1))
+
+
 def measure_of(timeline: list[Row]) -> str:
     """The column of event_timeline to draw."""
     return "searches" if any(slot["searches"] for slot in timeline) else "attention"
 
 
 def amount(value: int, measure: str) -> str:
-    return {"searches": f"{value:,}+ searches", "attention": f"{value:,} chart points"}.get(measure, f"{value:,} users")
+    return {"searches": f"{value:,}+ searches", "attention": f"attention {value:,}"}.get(measure, f"{value:,}")

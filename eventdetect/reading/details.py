@@ -1,5 +1,6 @@
 """The parts of events."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import sqlalchemy as sa
@@ -7,7 +8,7 @@ import sqlalchemy as sa
 from eventdetect.reading import headlines, ranking, reports
 from eventdetect.reading.reports import Row, Scope
 from eventdetect.store.tables.click_events import click_event_edges, click_event_strengths
-from eventdetect.store.tables.news import event_keywords, event_queries
+from eventdetect.store.tables.news import event_keywords, event_queries, profiles
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,7 @@ class NewsEvent:
     queries: list[Row]
     keywords: list[str]
     timeline: list[Row]
+    sightings: list[Row]
     days: list[Row]
     headlines: list[Row]
     outlets: list[Row]
@@ -49,11 +51,16 @@ def event(connection: sa.Connection, event_id: str) -> NewsEvent | ClickEvent:
         return reports.fetch(connection, pairs.where(pairs.selected_columns[side] == current))
 
     if known["kind"] == "news":
+        sightings = reports.fetch(connection, profiles.select().filter_by(event_id=current).order_by("slot"))
+        peaks: Counter[str] = Counter()
+        for seen in sightings:
+            peaks[seen["query_key"]] = max(peaks[seen["query_key"]], seen["volume"] or 0)
         return NewsEvent(
             event=view("news_events")[0] | ranking.status(connection, known),
             days=reports.read(connection, "event_days", reports.scope_of(connection, Scope(), current))[::-1],
-            queries=parts(event_queries),
+            queries=[query | {"searches": peaks[query["query_key"]]} for query in parts(event_queries)],
             keywords=[row["keyword"] for row in parts(event_keywords)],
+            sightings=sightings,
             timeline=view("event_timeline"),
             headlines=headlines.of_event(connection, known),
             outlets=view("event_outlets"),

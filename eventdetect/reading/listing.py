@@ -1,6 +1,5 @@
 """Finding events of both kinds by their days, their words and their beats."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
@@ -15,6 +14,7 @@ from eventdetect.reading.ranking import Period
 from eventdetect.reading.reports import Row, Scope
 from eventdetect.settings.beats import Beat
 from eventdetect.store.tables.click_events import click_events
+from eventdetect.store.tables.columns import among
 from eventdetect.store.tables.news import events
 
 Sort = Literal["strongest", "newest"]
@@ -84,15 +84,20 @@ def find(
 def _told(connection: sa.Connection, stream: str | None, period: Period, ids: list[str]) -> dict[str, Row]:
     rows = {row["event_id"]: row for row in reports.read(connection, "all_events", Scope(events=ids))}
     captions = ranking.captions(connection, stream, period, ids)
-    clicked = [event_id for event_id in ids if event_id not in captions]
-    queries = defaultdict(list)
-    for row in reports.read(connection, "click_queries", Scope(events=clicked)) if clicked else ():
-        queries[row["event_id"]].append(row["query"])
-    for event_id in clicked:
-        goes_on = rows[event_id]["is_open"] or rows[event_id]["last_day"] > (period.last_day or date.max)
-        captions[event_id] = {"headline_url": None, "outlet": "", "started_at": None, "queries": queries[event_id]}
-        captions[event_id]["state"] = "active" if goes_on else "ended"
+    if clicked := [event_id for event_id in ids if event_id not in captions]:
+        captions |= _click_captions(connection, period, clicked)
     return {event_id: row | captions[event_id] for event_id, row in rows.items()}
+
+
+def _click_captions(connection: sa.Connection, period: Period, ids: list[str]) -> dict[str, Row]:
+    captions: dict[str, Row] = {}
+    for event in connection.execute(click_events.select().where(among(click_events.c.id, ids))):
+        goes_on = event.provisional or event.last_day > (period.last_day or date.max)
+        captions[event.id] = {"state": "active" if goes_on else "ended", "counted": event.counted, "queries": []}
+        captions[event.id] |= {"headline_url": None, "outlet": "", "started_at": None}
+    for row in reports.read(connection, "click_queries", Scope(events=ids)):
+        captions[row["event_id"]]["queries"].append(row["query"])
+    return captions
 
 
 def at_the_end(

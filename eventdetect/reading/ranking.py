@@ -59,13 +59,12 @@ def period_of(connection: sa.Connection, scope: Scope, hours: int | None = None,
 
 def latest_poll(connection: sa.Connection, stream: str, period: Period) -> datetime | None:
     """When a query was last listed anew in the period."""
-    q = queries.c
-    return connection.scalar(
-        sa.select(sa.func.max(q.observed_at)).where(q.stream == stream, q.slot == period.last_slot)
-    )
+    polls = sa.select(sa.func.max(queries.c.observed_at)).filter_by(stream=stream, slot=period.last_slot)
+    latest: datetime | None = connection.scalar(polls)
+    return latest
 
 
-def news(connection: sa.Connection, scope: Scope, period: Period) -> Sequence[sa.Row[Any]]:
+def news(connection: sa.Connection, scope: Scope, period: Period) -> Sequence[Any]:
     """Id, searches and attention of each news event sighted in the period, the biggest first."""
     p = profiles.c
     # A query counts once, at its peak. Whole thousandths add up alike in any order.
@@ -83,14 +82,14 @@ def news(connection: sa.Connection, scope: Scope, period: Period) -> Sequence[sa
     )
     searches, attention = sa.cast(sa.func.sum(peaks.c.volume), sa.BigInteger), sa.func.sum(peaks.c.thousandths)
     return connection.execute(
-        sa.select(peaks.c.event_id, searches, attention / 1000)
+        sa.select(peaks.c.event_id, searches, sa.cast(attention / 1000, sa.Double))
         .group_by(peaks.c.event_id)
         .having(search.on(connection, scope.stream, scope.beats, peaks.c.event_id))
         .order_by(sa.func.coalesce(searches, 0).desc(), attention.desc(), peaks.c.event_id)
     ).all()
 
 
-def clicks(connection: sa.Connection, scope: Scope, period: Period) -> Sequence[sa.Row[Any]]:
+def clicks(connection: sa.Connection, scope: Scope, period: Period) -> Sequence[Any]:
     """The same for click events, whose attention is the sum of each day's users."""
     e, d = click_events.c, click_event_days.c
     users = sa.func.sum(d.users)
@@ -145,7 +144,6 @@ def _caption(sightings: list[sa.Row[Any]], period: Period, is_growing: bool) -> 
         "headline_url": told.url or None,
         "outlet": told.outlet or "",
         "queries": list(dict.fromkeys(s.query_key for s in by_size)),
-        "best_rank": min((s.rank for s in sightings if s.rank), default=None),
         "interest": len(sightings),
         "state": "growing" if is_growing else "active" if is_active else "ended",
     }

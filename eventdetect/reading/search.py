@@ -97,7 +97,7 @@ def _has_words(beat: Beat, language: str) -> Condition:
 def _parts(connection: sa.Connection, stream: str | None) -> list[tuple[Condition, str]]:
     """The parts of the index to look through, each with its language."""
     c = event_terms.c
-    parts = []
+    parts: list[tuple[Condition, str]] = []
     for name in [stream] if stream else connection.scalars(sa.select(c.stream).distinct()).all():
         for kind in ("news", "clicks"):
             part = (c.stream == name) & (c.kind == kind)

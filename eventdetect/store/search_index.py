@@ -6,10 +6,11 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from eventdetect.store.tables.catalogue import catalogue
 from eventdetect.store.tables.click_events import click_event_pages, click_event_queries, click_events, click_months
 from eventdetect.store.tables.columns import among
 from eventdetect.store.tables.inputs import documents
-from eventdetect.store.tables.news import event_documents, event_queries, events, streams
+from eventdetect.store.tables.news import event_documents, event_keywords, event_queries, events, streams
 from eventdetect.store.tables.search import event_terms
 
 
@@ -30,9 +31,15 @@ def write(connection: sa.Connection, stream: str, language: str, kind: str, ids:
         )
 
     if kind == "news":
-        subjects, others = texts(events.c.label, events.c.headline, event_queries.c.query), texts(documents.c.title)
+        subjects, others = (
+            texts(events.c.label, events.c.headline, event_queries.c.query),
+            texts(documents.c.title, event_keywords.c.keyword),
+        )
     else:
-        subjects, others = texts(click_events.c.label, click_event_queries.c.query), texts(click_event_pages.c.page)
+        subjects, others = (
+            texts(click_events.c.label, click_event_queries.c.query),
+            texts(click_event_pages.c.page, catalogue.c.title),
+        )
     same = {"stream": stream, "kind": kind, "language": language}
     rows = [
         same | {"event_id": event_id, "subject": subject, "mentions": f"{subject}|{others.get(event_id, '')}"}
@@ -57,10 +64,15 @@ def _of_events(text: sa.Column[Any], table: sa.Table, chosen: sa.ColumnElement[b
     if text.table is documents:
         held = event_documents.c
         return statement.where(held.event_id == table.c.id, held.document_id == documents.c.id, ~held.is_copy)
+    if text.table is catalogue:
+        clicked = click_event_pages.c
+        return statement.where(
+            clicked.event_id == table.c.id, catalogue.c.stream == table.c.stream, catalogue.c.page == clicked.page
+        )
     return statement if text.table is table else statement.where(text.table.c.event_id == table.c.id)
 
 
-def _terms(language: str, rows: list[sa.Row[Any]]) -> dict[str, str]:
+def _terms(language: str, rows: list[Any]) -> dict[str, str]:
     import pyarrow as pa
     import pyarrow.compute as pc
 

@@ -46,7 +46,7 @@ def test_export_clicks(read):
         "2024-05-04T23:59:59+00:00",
     ]
     assert first["queries"][0] == {"query": "dam burst map", "users": 30, "is_phrase": False}
-    assert first["pages"][0] == {"page": "https://maps.example/", "users": 25}
+    assert first["pages"][0] == {"page": "https://maps.example/", "users": 25, "title": None, "url": None}
 
 
 def test_export_as_csv(read):
@@ -108,7 +108,7 @@ def test_show_follows_an_alias(read):
     assert "eold is now edam" in shown.stderr
     assert "B.example" not in shown.stdout  # It has only a copy.
     assert re.search(r"alder valley +2 ", shown.stdout)
-    assert re.search(r"2024-05-03 +1 +1  \?\?\?\?·▃", shown.stdout)
+    assert re.search(r"2024-05-03 +1 +1  \?\?\?\?·▂", shown.stdout)
     assert re.search(r"emap +dam burst map +news", shown.stdout)
 
 

@@ -78,7 +78,7 @@ EXPECTED = {
     "event_timeline": (
         Scope("default", may(2), may(2), ["edam"]),
         "slot sightings attention best_rank documents",
-        [(at(2, 3), 2, 150, 1, 30), (at(2, 6), 1, 50, 5, 10), (at(2, 9), 1, 50, 5, 10)]
+        [(at(2, 3), 2, 11, 1, 30), (at(2, 6), 1, 2, 5, 10), (at(2, 9), 1, 2, 5, 10)]
         + [(at(2, hour), 0, 0, None, 0) for hour in (12, 15, 18, 21, 24)],
     ),
     "event_headlines": (

@@ -13,7 +13,7 @@ event_terms = sa.Table(
     key("event_id"),
     required("language"),  # A search must be analysed as these were.
     required("subject"),  # What it is called: its label, its queries and its main headline.
-    required("mentions"),  # Those, and all its other headlines or its pages.
+    required("mentions"),  # Those, and all its other headlines and keywords, or its pages and their titles.
     sa.Index(None, "event_id"),
     sqlite_with_rowid=False,  # Each stream's rows then lie together.
 )
