@@ -9,7 +9,7 @@ from eventdetect.clicks import click_store, monthly
 from eventdetect.collection import inputs, polling, slots
 from eventdetect.news import forgetting
 from eventdetect.progress import Progress, silent
-from eventdetect.removal import inbox, rising, traces
+from eventdetect.removal import inbox, moving, rising, traces
 from eventdetect.removal.targets import Everything, Import, Target
 from eventdetect.slots import first_of
 from eventdetect.store import click_files, corrections, event_rows, versions
@@ -22,12 +22,13 @@ from eventdetect.workspace import Stream
 
 
 def describe(streams: Sequence[Stream], target: Target) -> list[str]:
-    """What would go, in sentences. None if nothing would."""
+    """What would go, in sentences. There are none if nothing would."""
     with streams[0].database.read() as connection:
         return [line for stream in streams for line in target.describe(connection, stream)]
 
 
 def forget(streams: Sequence[Stream], target: Target, progress: Progress = silent) -> None:
+    moving.check_not_moved(streams[0].database)
     with streams[0].database.write() as connection:
         for name in sorted(stream.name for stream in streams):
             _lock(connection, name)

@@ -8,9 +8,11 @@ from eventdetect.errors import EventDetectError
 from eventdetect.progress import Progress, silent
 from eventdetect.store.database import Database
 from eventdetect.store.tables import metadata
+from eventdetect.store.tables.records import facts
 
 BATCH_ROWS = 10_000
 DISPOSABLE = ("facts", "rate_limits")
+MOVED = "moved"
 
 
 def move(file: Path, url: str, progress: Progress = silent) -> int:
@@ -23,6 +25,7 @@ def move(file: Path, url: str, progress: Progress = silent) -> int:
     with source.write() as reading, target.write() as writing:
         writing.exec_driver_sql(f"LOCK TABLE {', '.join(metadata.tables)} IN EXCLUSIVE MODE")
         _check_empty(writing)
+        reading.execute(facts.delete().filter_by(name=MOVED))
         total = sum(
             reading.scalar(sa.select(sa.func.count()).select_from(table)) or 0 for table in metadata.sorted_tables
         )
@@ -36,8 +39,19 @@ def move(file: Path, url: str, progress: Progress = silent) -> int:
                 sequence = sa.func.pg_get_serial_sequence(table.name, counter.name)
                 writing.execute(sa.select(sa.func.setval(sequence, sa.func.max(counter))))
         writing.exec_driver_sql(f"ANALYZE {', '.join(metadata.tables)}")
+        reading.execute(facts.insert().values(name=MOVED, value=""))
     target.engine.dispose()
     return copied
+
+
+def check_not_moved(database: Database) -> None:
+    """Removing through the old database would miss the new one's rows, and delete click files that it needs."""
+    with database.read() as connection:
+        if connection.scalar(sa.select(facts.c.name).filter_by(name=MOVED)):
+            raise EventDetectError(
+                "this SQLite database has been moved to Postgres: set EVENTDETECT_DB. If you have gone back to it "
+                f"for good, run this in it first: DELETE FROM facts WHERE name = '{MOVED}'"
+            )
 
 
 def _check_empty(connection: sa.Connection) -> None:

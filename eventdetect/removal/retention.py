@@ -8,7 +8,8 @@ import sqlalchemy as sa
 from eventdetect.clicks import click_store, monthly
 from eventdetect.collection import inputs
 from eventdetect.news import forgetting, history
-from eventdetect.removal import inbox, traces
+from eventdetect.removal import inbox, moving, traces
+from eventdetect.settings.retention import Retention
 from eventdetect.slots import day_of
 from eventdetect.store import event_rows, ledger, pools, withdrawing
 from eventdetect.store.database import hold
@@ -34,6 +35,8 @@ class Expired:
 def apply(stream: Stream, now: datetime | None = None) -> Expired:
     """Safe to repeat. It also clears the traces that an interrupted `forget` left."""
     now, limits = now or datetime.now(UTC), stream.settings.retention
+    if limits != Retention():
+        moving.check_not_moved(stream.database)
     steps = (_clicks, limits.clicks_days), (_documents, limits.documents_days), (_inbox_files, limits.inbox_days)
     expired = Expired(*(step(stream, now - timedelta(days=days)) if days else 0 for step, days in steps))
     traces.clear([stream])

@@ -81,12 +81,13 @@ def test_it_opens_whole_and_can_be_forgotten(old_database, old_home, cli):
 def test_moving_copies_every_table(old_home, postgres_url, cli, monkeypatch):
     cli("edit", "rename", exported(cli, "one", "news")[0]["id"], "Ünïcode \\ 'quoted'")
     cli("import", "queries", "queries-2", "--stream", "one")
-    source = Workspace().database
+    before = rows(Workspace().database.engine, metadata.sorted_tables)
     with empty_database(postgres_url) as url:
         assert "Copied" in cli("move", url).stdout
         target = Database(url)
-        assert rows(target.engine, metadata.sorted_tables) == rows(source.engine, metadata.sorted_tables)
+        assert rows(target.engine, metadata.sorted_tables) == before
         target.engine.dispose()
+        assert "has been moved to Postgres" in cli("forget", "--user", "ann", "--yes", fails=True).stderr
         monkeypatch.setenv("EVENTDETECT_DB", url)
         assert "already holds data" in cli("move", fails=True).stderr
         cli("forget", "--file", "queries-2", "--stream", "one", "--yes")  # It numbers new rows after the copied ones.
