@@ -2,10 +2,13 @@
 
 import os
 import random
+from concurrent.futures import ThreadPoolExecutor
 from datetime import date, timedelta
+from functools import partial
 
 import pytest
 
+from eventdetect.news import detect
 from eventdetect.removal import holdings, targets
 from tests.removal.homes import Home, click_logs, news_files, since
 
@@ -62,3 +65,18 @@ def test_forgetting_a_stream_leaves_its_namesake_whole(ours, never):
     assert [row.stream for row in holdings.streams(ours.workspace)] == ["default", "s"]
     ours.forget(targets.Everything())
     assert not any(ours.holds(text) for text in ("zebedee", "volcano", ".example", "queries-0"))
+
+
+def test_forgetting_beside_other_jobs(seed, ours, never):
+    files = news_files(seed) | click_logs(seed)
+    del files["queries-2"]
+    late = {name: files[name] for name in ("documents-1", "clicks-1")}
+    ours.take({name: rows for name, rows in files.items() if name not in late})
+    jobs = [partial(ours.take, {name: rows}) for name, rows in late.items()]
+    jobs += [partial(ours.forget, "polls-0"), partial(detect.detect, ours.stream, redo=True)]
+    jobs += [partial(ours.forget, targets.User.named(ours.stream, "u1", everywhere=True))]
+    with ThreadPoolExecutor(len(jobs)) as pool:
+        list(pool.map(lambda job: job(), random.Random(seed).sample(jobs, len(jobs))))
+    del files["polls-0"]
+    kept = {name: [row for row in rows if row.get("user") != "u1"] for name, rows in files.items()}
+    ours.detect().assert_same_as(never.take(kept))
