@@ -26,7 +26,7 @@ lint: $(VENV)/.dev
 # Postgres and Airflow on loopback, with the sample loaded, until Ctrl-C.
 airflow: $(VENV)/.airflow
 	sh deploy/install.sh postgres
-	exec $(BIN)/python -m deploy.local $(if $(PORT),--port $(PORT))
+	exec $(BIN)/python -m deploy.local $(if $(PORT),--port $(PORT)) $(if $(POSTGRES_PORT),--postgres-port $(POSTGRES_PORT))
 
 # Run after changing the dependencies. Add UPGRADE=1 to move to the newest versions.
 pins: $(BIN)/uv

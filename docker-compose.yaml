@@ -85,6 +85,14 @@ services:
       <<: *health
       test: [CMD, python, -m, deploy, health, dag-processor]
 
+  # No DAG here defers a task, but Airflow's home page shows a fault without it.
+  triggerer:
+    <<: *airflow
+    command: [triggerer]
+    healthcheck:
+      <<: *health
+      test: [CMD, python, -m, deploy, health, triggerer]
+
   valkey:
     image: valkey/valkey:9
     profiles: [celery]

@@ -37,7 +37,7 @@ print(time.process_time() - start)
 
 
 def parse_seconds(folder: Path, repeats: int = 5) -> tuple[float, float]:
-    """All four DAG files, and an empty DAG: the median CPU time of fresh processes. `folder` is for scratch."""
+    """All the DAG files, and an empty DAG: the median CPU time of fresh processes. `folder` is for scratch."""
     (folder / "empty.py").write_text(EMPTY_DAG)
     variables = clean_environment() | {
         "AIRFLOW_HOME": str(folder),

@@ -2,6 +2,7 @@
 
 Trigger it with the form. It fetches what sources with history still hold, then detects events in all stored input.
 The schedule can keep running, and readers see the old history until the new one is whole.
+Days at either end that can have no input are left out.
 
 If it fails, mend the cause that the log names and clear the task. Nothing is fetched twice.
 """
@@ -14,15 +15,19 @@ from airflow.sdk import Param, dag, task
 
 import eventdetect_runs as runs
 from eventdetect_connections import credentials, open_stream
+from eventdetect_results import publish
 
 
 @task
 def backfill(**context: Any) -> object:
-    from eventdetect.operations import backfill
+    from eventdetect.operations import backfill, summaries
 
     form = context["params"]
     first, last = (date.fromisoformat(form[end]) if form[end] else None for end in ("from", "to"))
-    return asdict(backfill.backfill(open_stream(form["stream"]), first, last, form["redo"], credentials=credentials))
+    done = backfill.backfill(open_stream(form["stream"]), first, last, form["redo"], credentials=credentials)
+    runs.say_collected("Fetched", done.fetched)
+    runs.say(*summaries.detected(done.detection), f"Slots: {done.missing:,} missing, {done.partial:,} partial.")
+    return asdict(done)
 
 
 def day_field(title: str, description: str) -> Param:
@@ -43,7 +48,7 @@ def day_field(title: str, description: str) -> Param:
     tags=["eventdetect"],
 )
 def eventdetect_backfill() -> None:
-    backfill()
+    backfill() >> [runs.outcome(), publish("news")]
 
 
 eventdetect_backfill()

@@ -1,33 +1,51 @@
-"""Each month, take in the click logs in each stream's inbox, and find that month's events with ECO.
+"""Take in the click logs in each stream's inbox, find their events with ECO, and announce them.
 
-A run works on the latest month that had ended at its logical date: any date in March means February.
-It also redoes earlier months that a late file put out of date. Any task is safe to clear, rerun or backfill.
+`eventdetect_inbox` looks every ten minutes. A new file starts ECO for every month that it touches, the present one too.
+`eventdetect_clicks` does the same each month, on request for the streams that you name, and in a backfill.
+With a logical date in an earlier month it stops at the month before: any date in March means up to February.
+Any task is safe to clear or rerun.
 
 | If this fails | Then |
 |---|---|
-| `import_files` | The log names the file and the cause. Other files go on. Mend or remove it, and trigger a run. |
+| `import_files` | The log names the file and the cause. Other files go on. Mend or remove it: each run tries it. |
 | `eco` | Mend the cause and clear the task. The month's earlier events stay until the new ones are whole. |
+| `announce` | A webhook failed. Nothing is sent twice, and the log says whether the next run will try again. |
 
-A file that is still being written is left for the next run.
+A file that is passed over, as too fresh or in the wrong folder, is a warning in the log and under Events > Health.
 """
 
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from airflow.sdk import CronTriggerTimetable, conf, dag, task
+from airflow.sdk import CronTriggerTimetable, conf, dag, task, task_group
 
 import eventdetect_runs as runs
-from eventdetect_connections import open_stream
+from eventdetect.wording import count
+from eventdetect_connections import open_stream, workspace
+from eventdetect_results import announce, publish
 
-NAMED_BY_STREAM = "{{ task.op_kwargs.stream }}"
+
+@task.short_circuit
+def list_streams(only_with_new_files: bool, **context: Any) -> list[str]:
+    from eventdetect.files import inbox
+    from eventdetect.operations import schedule
+
+    home = workspace()
+    chosen = schedule.choose(home, [], schedule.check_new_clicks) if only_with_new_files else runs.streams(context)
+    runs.say(
+        warnings=[f"{path}: {why}" for path, why in inbox.passed_over(home.home, [*home.settings.names(), *chosen])]
+    )
+    return chosen
 
 
-@task(map_index_template=NAMED_BY_STREAM)
+@task(map_index_template=runs.NAMED_BY_STREAM)
 def find_files(stream: str) -> object:
     from eventdetect.clicks import import_clicks
 
-    logs = import_clicks.ready_files(open_stream(stream))  # Each is one file, or the parts of a UBI export.
+    opened = open_stream(stream)
+    logs = import_clicks.ready_files(opened)  # Each is one file, or the parts of a UBI export.
+    runs.say(f"Found {count(sum(map(len, logs)), 'new file')} in {import_clicks.inbox(opened)}.")
     return {"stream": stream, "logs": [[str(path) for path in log] for log in logs]}
 
 
@@ -47,14 +65,46 @@ def share_out(inboxes: Any) -> list[dict[str, Any]]:
 def import_files(stream: str, paths: list[str]) -> object:
     from eventdetect.clicks import import_clicks
 
-    return asdict(import_clicks.import_clicks(open_stream(stream), [Path(path) for path in paths]))
+    done = import_clicks.import_clicks(open_stream(stream), [Path(path) for path in paths])
+    runs.say(*done.lines())
+    return asdict(done)
 
 
-@task(trigger_rule="all_done", map_index_template=NAMED_BY_STREAM)
+@task(trigger_rule="all_done")
 def eco(stream: str, **context: Any) -> object:
     from eventdetect.clicks import monthly
 
-    return asdict(monthly.run(open_stream(stream), runs.month(context["dag_run"]), catch_up=True))
+    done = monthly.run(open_stream(stream), runs.month(context["dag_run"]), catch_up=True)
+    runs.say(f"Read {count(done.months, 'month')}: {count(done.changed, 'event')} found or changed.")
+    return asdict(done)
+
+
+@task_group(group_id="stream", prefix_group_id=False, default_args={"map_index_template": runs.NAMED_BY_STREAM})
+def detect_and_announce(stream: str) -> None:
+    eco(stream) >> announce(stream, "clicks")
+
+
+def steps(streams: Any) -> None:
+    found = find_files.expand(stream=streams)
+    imported = import_files.expand_kwargs(share_out(found))
+    detected: Any = detect_and_announce.expand(stream=streams)
+    imported >> detected >> publish("clicks")
+    [found, imported, detected] >> runs.outcome()
+
+
+@dag(
+    schedule=CronTriggerTimetable("*/10 * * * *", timezone="UTC"),
+    start_date=runs.START_DATE,
+    catchup=False,
+    max_active_runs=1,  # A long import must not be started again by the next run.
+    allowed_run_types=runs.NO_BACKFILL,
+    default_args=runs.DEFAULT_ARGS,
+    description="Every ten minutes: new click files to events",
+    doc_md=__doc__,
+    tags=["eventdetect"],
+)
+def eventdetect_inbox() -> None:
+    steps(list_streams(only_with_new_files=True))
 
 
 @dag(
@@ -63,17 +113,13 @@ def eco(stream: str, **context: Any) -> object:
     catchup=False,
     default_args=runs.DEFAULT_ARGS,
     params={"streams": runs.streams_field()},
-    description="Every month: click logs to events",
+    description="Every month, or month by month in a backfill: click logs to events",
     doc_md=__doc__,
     tags=["eventdetect"],
 )
 def eventdetect_clicks() -> None:
-    streams = runs.list_streams()
-    found = find_files.expand(stream=streams)
-    imported = import_files.expand_kwargs(share_out(found))
-    detected = eco.expand(stream=streams)
-    imported >> detected
-    [found, imported, detected] >> runs.outcome()
+    steps(list_streams(only_with_new_files=False))
 
 
+eventdetect_inbox()
 eventdetect_clicks()

@@ -2,7 +2,7 @@
 
 secrets                      draw the passwords and keys that are missing
 prepare                      create or upgrade the databases
-api-server | scheduler | dag-processor | worker    become that part of Airflow
+api-server | scheduler | dag-processor | triggerer | worker    become that part of Airflow
 health PART                  succeed if that part is alive
 log-in                       print the passwords that people need
 airflow ... | eventdetect ...    run that command on this deployment
@@ -30,8 +30,8 @@ def main(deployment: Deployment, arguments: list[str]) -> None:
             host = deployment.variables.get("DEPLOY_LISTEN", "127.0.0.1")
             port = deployment.variables["DEPLOY_API"].rpartition(":")[2]
             become(deployment, "airflow", "api-server", "--host", host, "--port", port)
-        case ["scheduler"]:
-            become(deployment, "airflow", "scheduler", "--skip-serve-logs")
+        case ["scheduler" | "triggerer" as part]:
+            become(deployment, "airflow", part, "--skip-serve-logs")
         case ["dag-processor"]:
             become(deployment, "airflow", "dag-processor")
         case ["worker", *options]:
@@ -53,10 +53,14 @@ def main(deployment: Deployment, arguments: list[str]) -> None:
 
 def prepare(deployment: Deployment) -> None:
     from deploy import databases
+    from eventdetect.errors import EventDetectError
     from eventdetect.store.database import Database
 
     databases.create(deployment)
-    Database(deployment.database_url("eventdetect"))
+    try:
+        Database(deployment.database_url("eventdetect"))
+    except EventDetectError as error:
+        sys.exit(f"eventdetect: {error}")
     become(deployment, "airflow", "db", "migrate")
 
 

@@ -5,7 +5,7 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Self
@@ -13,7 +13,7 @@ from typing import Self
 import psutil
 
 from deploy.__main__ import is_healthy
-from deploy.postgres import Postgres, free_port
+from deploy.postgres import Postgres, ending_of, free_port
 from deploy.settings import PROJECT, Deployment
 
 PARTS = ("api-server", "scheduler", "dag-processor")
@@ -24,7 +24,13 @@ STOP_SECONDS = 15
 class Cluster:
     """Keeps its state in `folder`. As a context manager, it runs Postgres and stops whatever else was started."""
 
-    def __init__(self, folder: Path, port: int | None = None, variables: Mapping[str, str] = os.environ) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        port: int | None = None,
+        variables: Mapping[str, str] = os.environ,
+        postgres_port: int | None = None,
+    ) -> None:
         self.folder = folder.absolute()
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.variables = {
@@ -36,7 +42,7 @@ class Cluster:
         self.url = f"http://{self.variables['DEPLOY_API']}"
         self.deployment = Deployment(self.variables)
         self.deployment.make_secrets()
-        self.postgres = Postgres(self.folder / "postgres", self.deployment.secret("postgres"))
+        self.postgres = Postgres(self.folder / "postgres", self.deployment.secret("postgres"), postgres_port)
         self.variables["DEPLOY_POSTGRES"] = f"127.0.0.1:{self.postgres.port}"
         self.processes: dict[str, subprocess.Popen[bytes]] = {}
 
@@ -51,10 +57,10 @@ class Cluster:
     def __exit__(self, *_: object) -> None:
         self._exit.close()
 
-    def start_airflow(self) -> None:
-        for part in PARTS:
+    def start_airflow(self, parts: Sequence[str] = PARTS) -> None:
+        for part in parts:
             self.start(part, part)
-        self.wait_until(lambda: all(is_healthy(self.deployment, part) for part in PARTS))
+        self.wait_until(lambda: all(is_healthy(self.deployment, part) for part in parts))
 
     def start(self, name: str, *command: str) -> None:
         """Run a command of the start-up script in the background."""
@@ -74,7 +80,7 @@ class Cluster:
         self.start(name, *command)
         self.processes[name].wait()
         if self.processes.pop(name).returncode:
-            raise ChildProcessError(f"{name} failed: see {self.log(name)}")
+            raise ChildProcessError(f"{name} failed. {ending_of(self.log(name))}")
 
     def stop(self, *names: str, how: signal.Signals = signal.SIGTERM) -> None:
         """End these, and all that they started: tasks leave their parent's process group."""
@@ -95,7 +101,7 @@ class Cluster:
         while not condition():
             for name, process in self.processes.items():
                 if process.poll() is not None:
-                    raise ChildProcessError(f"{name} stopped: see {self.log(name)}")
+                    raise ChildProcessError(f"{name} stopped. {ending_of(self.log(name))}")
             if time.monotonic() > deadline:
                 raise TimeoutError(f"still waiting after {seconds:.0f} s: see the logs in {self.folder}")
             time.sleep(0.5)

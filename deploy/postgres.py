@@ -15,6 +15,12 @@ def free_port() -> int:
         return int(probe.getsockname()[1])
 
 
+def ending_of(log: Path, lines: int = 8) -> str:
+    """For an error: a program that fails says why at the end of its log."""
+    ending = log.read_text(errors="replace").splitlines()[-lines:] if log.exists() else []
+    return "\n    ".join([f"{log} ends:", *ending]) if ending else ""
+
+
 def binaries() -> Path:
     """The folder of the server's programs, which Debian keeps off the PATH."""
     if found := shutil.which("pg_ctl"):
@@ -72,7 +78,7 @@ class Postgres:
         command = [str(binaries() / program), f"--pgdata={self.folder / 'data'}", *arguments]
         done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, check=False, **self._account)
         if done.returncode:
-            raise ChildProcessError(f"{' '.join(done.stderr.split())} (see {self.folder / 'log'})")
+            raise ChildProcessError(f"{' '.join(done.stderr.split())} {ending_of(self.folder / 'log')}")
 
 
 def _account() -> dict[str, Any]:

@@ -69,9 +69,15 @@ class Deployment:
             **{f"AIRFLOW__{name}": value for name, value in settings.items()},
             **self.variables,
             "AIRFLOW_HOME": str(self.folder / "airflow"),
-            "AIRFLOW_CONN_EVENTDETECT": self.database_url("eventdetect", scheme="postgres"),
+            "AIRFLOW_CONN_EVENTDETECT": json.dumps(self._connection()),
             "EVENTDETECT_HOME": str(self.folder / "home"),
         }
+
+    def _connection(self) -> dict[str, object]:
+        """The Connection `eventdetect`, with the fields of Airflow's form."""
+        host, _, port = self.variables["DEPLOY_POSTGRES"].rpartition(":")
+        log_in = {"login": "eventdetect", "password": self.secret("eventdetect"), "schema": "eventdetect"}
+        return {"conn_type": "postgres", "host": host, "port": int(port), "extra": {"connect_timeout": 10}} | log_in
 
     def _write(self, name: str, text: str) -> None:
         draft = self._secrets / f"{name}.new"

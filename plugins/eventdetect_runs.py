@@ -1,19 +1,47 @@
-"""What the DAGs share: which streams, slot and month a run is for, and how it ends."""
+"""What the DAGs share: which streams, slot and month a run is for, what it logs, and how it ends."""
 
+import logging
+from collections.abc import Callable, Iterable
 from datetime import UTC, date, datetime, timedelta
 from typing import TYPE_CHECKING, Any
 
 from airflow.providers.standard.operators.empty import EmptyOperator
-from airflow.sdk import Param, task
+from airflow.sdk import Param, RetryDecision, RetryPolicy, task
 
+from eventdetect.errors import EventDetectError, Mistake
 from eventdetect.slots import last_ended
 from eventdetect_connections import workspace
 
 if TYPE_CHECKING:
     from airflow.sdk.types import DagRunProtocol
 
+    from eventdetect.collection.collect import Collected
+    from eventdetect.workspace import Stream, Workspace
+
+log = logging.getLogger("airflow.task")
+
+
+class NotAfterAMistake(RetryPolicy):
+    """A wrong form, setting or file fails its task at once. The cause is the log's last line."""
+
+    def evaluate(self, exception: BaseException, *_: Any, **__: Any) -> RetryDecision:
+        from eventdetect.files.batch import FileError
+
+        if isinstance(exception, EventDetectError):
+            log.error("%s", exception)
+        return RetryDecision.fail() if isinstance(exception, Mistake | FileError) else RetryDecision.default()
+
+
 START_DATE = datetime(2000, 1, 1, tzinfo=UTC)  # Airflow runs no task before this, and calls that a success.
-DEFAULT_ARGS = {"owner": "eventdetect", "retries": 2}
+# For every task. To be told of failures, add Airflow's `email` or `on_failure_callback` here.
+DEFAULT_ARGS = {
+    "owner": "eventdetect",
+    "retries": 2,
+    "retry_policy": NotAfterAMistake(),
+    "show_return_value_in_logs": False,
+}
+NO_BACKFILL: Any = ["scheduled", "manual"]  # The SDK does not export the type of these.
+NAMED_BY_STREAM = "{{ task.op_args[0] if task.op_args else task.op_kwargs.stream }}"
 
 
 def streams_field() -> Param:
@@ -26,10 +54,36 @@ def streams_field() -> Param:
     )
 
 
+def streams(
+    context: dict[str, Any], check: Callable[["Stream"], object] = lambda _: None, home: "Workspace | None" = None
+) -> list[str]:
+    """The form's streams, or else all that pass `check`. Only a scheduled run may find nothing to do."""
+    from eventdetect.operations import schedule
+
+    chosen = schedule.choose(home or workspace(), context["params"]["streams"] or [], check)
+    if not chosen and context["dag_run"].run_type != "scheduled":
+        raise Mistake("Streams is empty, and no stream in the settings file is fit for this run: see the lines above")
+    return chosen
+
+
+def say(*lines: str, warnings: Iterable[str] = ()) -> None:
+    for line in lines:
+        log.info("%s", line)
+    for warning in warnings:
+        log.warning("%s", warning)
+
+
+def say_collected(what: str, done: "Collected") -> None:
+    from eventdetect.operations import summaries
+
+    faults = [f"The slot is {done.status}: {done.reason}"] if done.reason else []
+    say(summaries.collected(what, done), warnings=[*done.errors, *faults])
+
+
 @task
 def list_streams(**context: Any) -> list[str]:
     """A task, so that parsing a DAG file opens neither the settings nor the database."""
-    return list(dict.fromkeys(context["params"]["streams"] or workspace().settings.names()))
+    return streams(context)
 
 
 def slot(run: "DagRunProtocol") -> datetime:
@@ -37,9 +91,12 @@ def slot(run: "DagRunProtocol") -> datetime:
     return last_ended(_moment(run))
 
 
-def month(run: "DagRunProtocol") -> date:
-    """The first day of the latest month that had ended at the run's moment."""
-    return (_moment(run).date().replace(day=1) - timedelta(days=1)).replace(day=1)
+def month(run: "DagRunProtocol") -> date | None:
+    """The first day of the latest month that had ended at the run's moment. In the present month, None: all."""
+    first_day = _moment(run).date().replace(day=1)
+    if first_day == datetime.now(UTC).date().replace(day=1):
+        return None
+    return (first_day - timedelta(days=1)).replace(day=1)
 
 
 def _moment(run: "DagRunProtocol") -> datetime:

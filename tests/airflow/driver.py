@@ -15,8 +15,8 @@ from eventdetect.reading.export import export
 from eventdetect.settings import FILE_NAME
 from eventdetect.workspace import Workspace
 
-NEWS, POLL, BACKFILL, CLICKS = (f"eventdetect_{name}" for name in ("news", "poll", "backfill", "clicks"))
-DAGS = (NEWS, POLL, BACKFILL, CLICKS)
+DAGS = [f"eventdetect_{name}" for name in ("news", "poll", "backfill", "clicks", "inbox", "health", "retention")]
+NEWS, POLL, BACKFILL, CLICKS, INBOX, HEALTH, RETENTION = DAGS
 QUIET = "[streams.quiet]\nsources = []\n"  # With a settings file, no stream that it leaves out has any source.
 
 
@@ -55,7 +55,8 @@ class Airflow:
         cluster.wait_until(self._is_parsed)
 
     def _is_parsed(self):
-        assert not self.get("importErrors")["import_errors"]
+        errors = self.get("importErrors")["import_errors"]
+        assert not errors, errors
         return {dag["dag_id"] for dag in self.get("dags")["dags"]} == set(DAGS)
 
     def get(self, path, **params):
@@ -74,16 +75,17 @@ class Airflow:
         return reply.json()
 
     @contextmanager
-    def unpaused(self, dag):
+    def unpaused(self, *dags):
         """Unpausing a DAG starts a scheduled run for its latest tick. Every run has ended after the block."""
-        self.patch(f"dags/{dag}", is_paused=False)
+        for dag in dags:
+            self.patch(f"dags/{dag}", is_paused=False)
         try:
-            if dag != BACKFILL:
-                self.cluster.wait_until(lambda: self.runs(dag, run_type="scheduled"))
+            self.cluster.wait_until(lambda: all(self.runs(dag, run_type="scheduled") for dag in set(dags) - {BACKFILL}))
             yield
-            self.finish(dag)
+            self.finish(*dags)
         finally:
-            self.patch(f"dags/{dag}", is_paused=True)
+            for dag in dags:
+                self.patch(f"dags/{dag}", is_paused=True)
 
     def configure(self, text):
         draft = self.home / "draft.toml"
@@ -119,8 +121,8 @@ class Airflow:
     def runs(self, dag, **filters):
         return self.get(f"dags/{dag}/dagRuns", limit=100, order_by="logical_date", **filters)["dag_runs"]
 
-    def finish(self, dag, seconds=900):
-        self.cluster.wait_until(lambda: not self.runs(dag, state=["queued", "running"]), seconds)
+    def finish(self, *dags):
+        self.cluster.wait_until(lambda: not any(self.runs(dag, state=["queued", "running"]) for dag in dags), 900)
 
     def run(self, dag, run):
         return self.get(_path(dag, run))
@@ -141,6 +143,19 @@ class Airflow:
     def logs(self, dag="*", run="*"):
         files = (self.cluster.folder / "logs").glob(f"dag_id={dag}/run_id={run}/**/*.log")
         return "\n".join(path.read_text() for path in files)
+
+    def lines(self, dag, run, level):
+        """What a run's tasks logged at a level, as an operator reads it."""
+        entries = map(json.loads, filter(None, self.logs(dag, run).splitlines()))
+        return "\n".join(entry["event"] for entry in entries if entry.get("level") == level)
+
+    def updates(self, asset):
+        """The extras of an Asset's events, oldest first."""
+        events = self.get("assets/events", name_pattern=asset, order_by="timestamp", limit=100)["asset_events"]
+        return [event["extra"] for event in events]
+
+    def page(self, address):
+        return self.session.get(f"{self.cluster.url}/eventdetect/{address}", timeout=60).text
 
     def check(self, dag, *runs):
         """Fails, with what the tasks logged as errors, unless these runs succeeded."""

@@ -50,6 +50,10 @@ def earlier_backfill(airflow, cli, stream, first_day, processed_from, processed_
     """Backfilling the days before those already processed, beside a scheduled run, equals one run in order."""
     backfill(airflow.stream(stream), processed_from, processed_to)
     before = airflow.export(stream, "news")
+    recent = airflow.home / "recent.csv"  # Without it, the schedule would pass over a stream that is no longer fed.
+    recent.write_text(f"observed_at,query\n{datetime.now(UTC) - DAY:%Y-%m-%d %H:%M},weather\n")
+    import_queries(airflow.stream(stream), [recent])
+    cli("import", "queries", recent, "--stream", stream)
     with airflow.unpaused(NEWS):
         airflow.finish(NEWS)
         airflow.configure(f"[streams.{stream}]\nsources = []\n")

@@ -28,7 +28,7 @@ def settings_of(service, folder):
 
 def test_it_starts_with_no_variable_set(tmp_path):
     found = services()
-    assert set(found) == {"secrets", "postgres", "prepare", "api-server", "scheduler", "dag-processor"}
+    assert set(found) == {"secrets", "postgres", "prepare", "api-server", "scheduler", "dag-processor", "triggerer"}
     assert settings_of(found["scheduler"], tmp_path)["AIRFLOW__CORE__EXECUTOR"] == "LocalExecutor"
 
 

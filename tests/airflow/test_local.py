@@ -8,6 +8,7 @@ import subprocess
 import sys
 from contextlib import closing
 from itertools import takewhile
+from pathlib import Path
 from types import SimpleNamespace
 
 import psutil
@@ -17,10 +18,11 @@ import requests
 from playwright.sync_api import sync_playwright
 
 from deploy.cluster import Cluster
+from deploy.local import usual_postgres_port
 from deploy.postgres import free_port
 from deploy.settings import PROJECT
 from eventdetect.pages import create_app
-from tests.airflow.driver import CLICKS, NEWS, POLL, Airflow, clean_environment
+from tests.airflow.driver import BACKFILL, DAGS, Airflow, clean_environment
 
 
 def command(folder, port):
@@ -44,6 +46,7 @@ def local(tmp_path_factory):
                 url=cluster.url,
                 page=re.search(r"http://\S+", printed)[0],
                 command=re.search(r"Command line +(.*)", printed)[1],
+                inbox=Path(re.search(r"Click logs +(\S+)", printed)[1]),
                 password=log_in[1],
                 reader=f"postgresql://reader:{log_in[2]}@{log_in[3]}",
                 processes=lambda: [postgres, *psutil.Process(process.pid).children(recursive=True)],
@@ -54,6 +57,7 @@ def local(tmp_path_factory):
             process.wait()
             shutil.rmtree((folder / "postgres").resolve())
     assert process.returncode == 0
+    assert usual_postgres_port(folder) == int(log_in[3].partition(":")[2])
     assert not psutil.wait_procs([postgres, *started], timeout=10)[1]
 
 
@@ -61,6 +65,15 @@ def test_a_port_in_use_is_named(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         done = subprocess.run(command(tmp_path, taken.getsockname()[1]), cwd=PROJECT, capture_output=True, text=True)
     assert done.returncode and "make airflow PORT=" in done.stderr
+
+
+def test_a_part_that_cannot_start_gives_its_cause(tmp_path):
+    cluster = Cluster(tmp_path, variables=clean_environment())
+    try:
+        with pytest.raises(ChildProcessError, match=r"(?s)worker failed.*set COMPOSE_PROFILES=celery"):
+            cluster.run("worker")
+    finally:
+        shutil.rmtree(cluster.postgres.folder)
 
 
 def test_an_anonymous_visitor_is_refused_on_every_route(local):
@@ -117,11 +130,14 @@ def test_the_role_for_bi_tools_reads_every_view_and_nothing_of_airflow_and_canno
 
 def test_the_schedule_starts_by_itself_asks_no_source_and_listens_on_loopback_only(local):
     airflow = local.airflow
-    for dag in (NEWS, POLL, CLICKS):
-        with airflow.unpaused(dag):
-            run = airflow.runs(dag)[0]["dag_run_id"]
+    scheduled = set(DAGS) - {BACKFILL}
+    with airflow.unpaused(*scheduled):
+        runs = {dag: airflow.runs(dag)[0]["dag_run_id"] for dag in scheduled}
+    for dag, run in runs.items():
         airflow.check(dag, run)
-    assert not airflow.sql("SELECT FROM polls")
+    assert {part["status"] for part in airflow.get("monitor/health").values()} == {"healthy"}
+    assert not airflow.sql("SELECT FROM polls") and not airflow.sql("SELECT FROM slots WHERE status = 'missing'")
+    assert local.inbox.is_dir()
     pids = {process.pid for process in local.processes()}
     listening = [each for each in psutil.net_connections() if each.pid in pids and each.status == "LISTEN"]
     assert [each.laddr.ip for each in listening] == ["127.0.0.1"] * 2

@@ -17,11 +17,15 @@ import requests
 from deploy.postgres import free_port
 from eventdetect import slots
 from eventdetect.clicks.import_clicks import inbox
+from eventdetect.collection import collect
 from eventdetect.news import detect
+from eventdetect.operations.status import status
 from eventdetect.sample import clicks, news
+from eventdetect.workspace import Workspace
 from tests.airflow import scenarios
-from tests.airflow.driver import BACKFILL, CLICKS, NEWS, POLL, QUIET, started
+from tests.airflow.driver import BACKFILL, CLICKS, DAGS, HEALTH, INBOX, NEWS, POLL, QUIET, RETENTION, started
 from tests.airflow.scenarios import assert_same
+from tests.collection.helpers import DAY, import_queries
 from tests.collection.server import WEB_PAGE, Server, reply, stall
 
 TOKEN = "token-of-a-source"
@@ -81,7 +85,7 @@ def states(airflow, dag, run, task):
 
 
 def test_every_dag_has_a_runbook_and_retries(airflow):
-    for dag in (NEWS, POLL, BACKFILL, CLICKS):
+    for dag in DAGS:
         assert "fail" in airflow.get(f"dags/{dag}/details")["doc_md"]
         assert all(task["retries"] for task in airflow.get(f"dags/{dag}/tasks")["tasks"])
     assert not airflow.get("dagWarnings")["dag_warnings"]
@@ -101,29 +105,101 @@ def test_a_range_backfill_takes_its_form(airflow, cli, sample):
         cli("backfill", "--from", "2024-03-03", "--to", "2024-03-18", "--stream", "range")
     airflow.check(BACKFILL, run)
     assert_same(airflow, cli, "range")
+    assert airflow.updates("eventdetect_news_events")[-1]["streams"] == ["range"]
 
 
-def test_a_manual_run_takes_the_last_slot_that_had_ended_at_its_date_or_without_one_now(airflow):
-    with airflow.unpaused(NEWS):
-        dated = airflow.trigger(NEWS, "2020-05-05T08:20:00+02:00", streams=["dated"])
-        undated = airflow.trigger(NEWS, streams=["undated"])
+def refusal(airflow, dag, run):
+    """Why a run failed, which must have been at the first try."""
+    assert airflow.run(dag, run)["state"] == "failed"
+    assert max(task["try_number"] for task in airflow.tasks(dag, run)) == 1
+    return airflow.lines(dag, run, "error")
+
+
+def test_a_run_touches_only_streams_with_input_for_its_time_and_refuses_mistakes_at_once(airflow):
+    import_queries(airflow.stream("dated"), "a", at=datetime(2020, 5, 5, 4, tzinfo=UTC))
+    import_queries(airflow.stream("undated"), "a", at=datetime.now(UTC) - DAY)
+    with airflow.unpaused(NEWS, BACKFILL):
+        airflow.finish(NEWS)
+        airflow.configure(QUIET + "[streams.dated]\n[streams.undated]\n")
+        before = airflow.sql("SELECT stream, slot FROM slots")
+        dated = airflow.trigger(NEWS, "2020-05-05T08:20:00+02:00")  # With no form, as from the Backfill tab.
+        undated = airflow.trigger(NEWS)
+        [too_early] = airflow.backfill(NEWS, "2019-01-01T03:00:00Z", "2019-01-01T03:00:00Z", at_once=1)
+        wrong = airflow.trigger(NEWS, streams=["dated", "undatd"])
+        outside = airflow.trigger(BACKFILL, stream="dated", **{"from": "2010-01-01", "to": "2010-12-31"})
     airflow.check(NEWS, dated, undated)
     triggered = datetime.fromisoformat(airflow.run(NEWS, undated)["run_after"])
-    assert airflow.sql("SELECT stream, slot FROM slots WHERE stream LIKE '%dated' ORDER BY stream") == [
+    assert set(airflow.sql("SELECT stream, slot FROM slots")) - set(before) == {
         ("dated", datetime(2020, 5, 5, 6, tzinfo=UTC)),
         ("undated", slots.last_ended(triggered)),
-    ]
+    }
+    assert "Passed over: stream dated can have no input" in airflow.lines(NEWS, undated, "info")
+    assert "Streams is empty" in refusal(airflow, NEWS, too_early)
+    assert re.search("Streams: stream dated can have no input.*did you mean undated", refusal(airflow, NEWS, wrong))
+    assert "its queries run from 2020-05-05 03:00" in refusal(airflow, BACKFILL, outside)
 
 
-def test_a_mistake_in_the_settings_fails_the_run_and_is_named(airflow):
-    with airflow.unpaused(NEWS), airflow.unpaused(CLICKS):
-        airflow.finish(NEWS)
-        airflow.finish(CLICKS)
-        airflow.configure(QUIET + 'timezon = "UTC"')
-        runs = {dag: airflow.trigger(dag) for dag in (NEWS, CLICKS)}
-    for dag, run in runs.items():
-        assert airflow.run(dag, run)["state"] == "failed"
-        assert "timezon" in airflow.logs(dag, run)
+def test_polls_go_on_through_a_typo_and_a_dead_source_is_seen(airflow):
+    with Server() as live, Server() as dead, airflow.unpaused(POLL, HEALTH):
+        airflow.finish(POLL, HEALTH)
+        dead.always("/trends", reply(410))
+        good = live.settings("google-trends", stream="live") + dead.settings("google-trends", stream="dead")
+        airflow.configure(good)
+        for _ in range(2):
+            collect.poll(airflow.stream("dead"))
+        Workspace(airflow.home).remember_settings()  # As any earlier run would have.
+        airflow.configure(
+            good.replace("[streams.live]", "[streams.live]\ntimezon = 'UTC'")
+            + live.settings("google-trends", stream="other")
+        )
+        polled = airflow.trigger(POLL)
+        airflow.finish(POLL)
+        checked = airflow.trigger(HEALTH, streams=["dead", "other"])
+        airflow.finish(HEALTH)
+        page = airflow.page("health?stream=dead")
+        airflow.configure(QUIET)
+
+    assert states(airflow, POLL, polled, "poll") == {"live": "failed", "dead": "failed", "other": "success"}
+    assert set(airflow.sql("SELECT stream FROM queries WHERE stream IN ('live', 'other')")) == {("live",), ("other",)}
+    assert "did you mean timezone? (stream live was polled" in airflow.lines(POLL, polled, "error")
+    assert "google-trends: HTTP 410" in airflow.lines(POLL, polled, "warning")
+    assert "Polled: 1 of 1 request answered" in airflow.lines(POLL, polled, "info")
+    assert "'answered'" not in airflow.logs(POLL, polled)
+    assert "Velmora" in airflow.page("?stream=other"), "the open slot shows at once"
+    assert "other" in airflow.updates("eventdetect_news_events")[-1]["streams"]
+
+    assert states(airflow, HEALTH, checked, "check") == {"dead": "failed", "other": "success"}
+    assert "stream dead is stale: every source of queries is failing" in airflow.lines(HEALTH, checked, "error")
+    assert "HTTP 410" in page and "google-trends" not in airflow.page("health?stream=dead")
+
+
+def test_a_new_click_file_is_read_announced_and_published_and_later_expires(airflow):
+    stream, rows = airflow.stream("shop"), click_months()["03.csv"]
+    shift = datetime.now(UTC).replace(tzinfo=None) - DAY - rows[-1][2].replace(tzinfo=None)
+    deliver(stream, "new.csv", [(user, query, time + shift.days * DAY, *rest) for user, query, time, *rest in rows])
+    deliver(airflow.stream("old"), "old.csv", rows)
+    deliver(stream, "fresh.csv", [], settled=False)
+    deliver(airflow.stream("shpo"), "astray.csv", [])
+    with Server() as hook:
+        hook.always("/hook", reply(200))
+        airflow.configure(f"[streams.old]\n[streams.shop]\nwebhook = '{hook.url}/hook'\n")
+        with airflow.unpaused(INBOX):
+            run = airflow.runs(INBOX)[0]["dag_run_id"]
+    airflow.check(INBOX, run)
+    assert not status(stream).stale and airflow.export("shop", "clicks")
+    assert re.search(r"(?s)(?=.*fresh\.csv)(?=.*shpo)", airflow.lines(INBOX, run, "warning"))
+    assert {event["kind"] for request in hook.requests for event in request.json["events"]} == {"clicks"}
+    published = airflow.updates("eventdetect_click_events")
+    assert "shop" in published[-1]["streams"]
+
+    events = airflow.export("old", "clicks")
+    airflow.configure("[streams.old.retention]\nclicks_days = 30\n")
+    with airflow.unpaused(RETENTION):
+        run = airflow.runs(RETENTION)[0]["dag_run_id"]
+    airflow.check(RETENTION, run)
+    assert not list(airflow.home.glob("clicks/old/*.parquet")) and airflow.export("old", "clicks") == events
+    assert airflow.updates("eventdetect_click_events") == published, "nothing changed"
+    shutil.rmtree(airflow.home / "inbox")
 
 
 def test_from_nothing_to_events_through_every_kind_of_trouble(airflow):
