@@ -97,9 +97,14 @@ def clicks(
     For sessions in place of users, give `--column session=NAME`, and for totals `--column count=NAME`.
     """
     from eventdetect.clicks.import_clicks import import_clicks, inbox, ready_files
+    from eventdetect.files.inbox import passed_over
+    from eventdetect.workspace import Workspace
 
     options, opened = read_options(column, timezone, dates, encoding, time_format, day), open_stream(stream)
-    files = files or [path for log in ready_files(opened) for path in log]
+    if not files:
+        files = [path for log in ready_files(opened) for path in log]
+        for path, why in passed_over(opened.home, {stream, *Workspace().settings.names()}):
+            typer.echo(f"Passed over {path}. {why}", err=True)
     if not files:
         typer.echo(f"No new file is ready in {inbox(opened)}.")
     with progress_bar() as progress:

@@ -57,8 +57,6 @@ def clean(rows: pa.Table, key: bytes) -> pa.Table:
         return pa.table(columns)
     # A search that had no results had no clicks, even where the file does not count clicks.
     columns["clicks"] = pc.coalesce(columns["clicks"], pc.if_else(pc.equal(columns["results"], 0), 0, None))
-    # A spreadsheet's sum row would pass for the most popular query where it needs no day.
-    columns["query"] = values.nullify(columns["query"], ("total", "totals", "grand total"))
     return pa.table(columns | {"rank": pa.nulls(len(rows), pa.int32())}).filter(pc.greater(columns["count"], 0))
 
 

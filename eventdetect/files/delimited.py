@@ -170,7 +170,9 @@ def _columns(table: pa.Table, header: Header, ragged: bool, unreadable: dict[int
         name: cells.values.take(pa.array(starts + place, mask=counts <= place)) for name, place in header.places.items()
     }
     if "count" in columns:  # GA4's grand total has no query, and one more cell for its label.
-        misfits &= pc.not_equal(columns["query"], "").fill_null(True).to_numpy(zero_copy_only=False)
+        misfits &= (
+            pc.not_equal(pc.ascii_ltrim_whitespace(columns["query"]), "").fill_null(True).to_numpy(zero_copy_only=False)
+        )
     for row, count in zip(rows[misfits].tolist(), counts[misfits].tolist(), strict=True):
         unreadable.setdefault(
             row, f"the {'header' if header.row else 'usual row'} has {width} cells and this row has {count}"

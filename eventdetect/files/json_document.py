@@ -73,10 +73,10 @@ def _lists(record: Record, prefix: str = "") -> Iterator[tuple[str, list[Any]]]:
 
 def _matomo_searches(visit: Record) -> Iterator[Record]:
     """Matomo lists each visit's actions in order. A page that was viewed straight after a search is its click."""
-    actions = visit.get("actionDetails") or []
+    actions = [action for action in visit.get("actionDetails") or [] if action.get("type") not in ("event", "goal")]
     # Matomo writes false for an id that the token may not see.
     ids = {key: visit[key] for key in ("userId", "visitorId", "idVisit") if visit.get(key)}
     for action, following in zip(actions, [*actions[1:], {}], strict=False):
-        if action.get("type") == "search":
-            page = following.get("url") if following.get("type") in ("action", "download", "outlink") else None
-            yield ids | {"query": action.get("siteSearchKeyword"), "timestamp": action.get("timestamp"), "url": page}
+        if action.get("siteSearchKeyword"):
+            page = None if following.get("siteSearchKeyword") else following.get("url")
+            yield ids | {"query": action["siteSearchKeyword"], "timestamp": action.get("timestamp"), "url": page}

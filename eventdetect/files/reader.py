@@ -96,8 +96,7 @@ class _Cleaner:
     def column(self, batch: RawRows, column: Column) -> pa.Array:
         present = column.name in batch.rows.column_names
         cells = batch.rows[column.name].combine_chunks() if present else pa.nulls(len(batch.rows), pa.string())
-        texts = values.text(values.url_decoded(cells) if column.kind == "query" else cells)
-        texts = values.nullify(texts) if column.kind == "number" else texts
+        texts = self._tidied(values.text(cells), column)
 
         def refuse(where: pa.Array, cause: str) -> None:
             if where.true_count:
@@ -125,6 +124,16 @@ class _Cleaner:
         if (pc.max(pc.binary_length(texts)).as_py() or 0) > column.most:
             refuse(pc.greater(pc.utf8_length(texts), column.most), f"is longer than {column.most:,} characters")
         return texts
+
+    def _tidied(self, texts: pa.Array, column: Column) -> pa.Array:
+        # The row that sums up a table of totals has its label where the day is or, with no days, where the query is.
+        if column.blanks and column.kind == ("query" if self._options.day else "time"):
+            texts = values.nullify(texts, values.SUM_LABELS)
+        if column.kind == "query":
+            return values.url_decoded(texts)
+        if column.name == "page":
+            return values.without_point_zero(texts)
+        return values.nullify(texts) if column.kind == "number" else texts
 
     def _times(self, texts: pa.Array, refuse: Callable[[pa.Array, str], None]) -> pa.Array:
         time_format = self._options.time_format

@@ -35,7 +35,9 @@ LAYOUT = Layout(
 _AS_TEXT = Layout([replace(column, kind="text", most=limits.QUERY_CHARACTERS) for column in LAYOUT.columns])
 _PLACES = {column.name: str(place) for place, column in enumerate(LAYOUT.columns, 1)}
 _ENGLISH_HEADER = r"(?i)started\W+ended\W+trend breakdown"
-_ANY_ROW = r"(?m)(?:UTC|GMT).*[./]/?explore\?q=[^,\n]*$"  # A time with its offset, and a link at the end.
+_ANY_ROW = (
+    r"(?m)(?:UTC|GMT).*(?:\./explore\?q=|[./]explore\?q=[^,\n]*$)"  # A time with its offset, and a link at the end.
+)
 
 
 def is_export(path: Path, options: ReadOptions) -> bool:

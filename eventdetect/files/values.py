@@ -23,6 +23,7 @@ _ENCODED_SHARE = 0.1  # Of the queries that have a space.
 ROUNDED = r"^-?\d(?:[.,]\d+)?[eE]\+\d+$"  # How a spreadsheet saves a long number: 1.2E+15.
 # What databases and spreadsheets write for "no value". Never applied to a query, which may be any of these.
 NOTHING = ("-", r"\N", "NULL", "null", "None", "NA", "N/A", "n/a", "#N/A", "NaN", "nan")
+SUM_LABELS = ("Total", "TOTAL", "Totals", "Grand total", "Grand Total")
 
 
 def text(cells: pa.Array) -> pa.Array:
@@ -50,7 +51,7 @@ def url_decoded(queries: pa.Array) -> pa.Array:
     encoded = pc.or_(escaped, joined)
     if encoded.true_count <= max(_ENCODED_SHARE * pc.match_substring(queries, " ").true_count, 1):
         encoded = escaped
-    return change_where(queries, encoded, lambda some: each_distinct(some, _unescaped))
+    return change_where(queries, encoded, lambda some: text(each_distinct(some, _unescaped)))
 
 
 def _unescaped(query: str) -> str:
@@ -58,6 +59,12 @@ def _unescaped(query: str) -> str:
         return unquote(query if "%20" in query else query.replace("+", " "), errors="strict")
     except UnicodeDecodeError:  # As in "100%cashmere".
         return query
+
+
+def without_point_zero(ids: pa.Array) -> pa.Array:
+    """pandas writes the id 71 as 71.0 when others are missing."""
+    floats = pc.ends_with(ids, ".0")
+    return change_where(ids, floats, lambda some: pc.replace_substring_regex(some, r"^(\d+)\.0$", r"\1"))
 
 
 def each_distinct(texts: pa.Array, change: Callable[[str], str | None]) -> pa.Array:

@@ -14,7 +14,7 @@ from eventdetect.files.layouts import Column, Layout, optional
 from eventdetect.files.reader import read
 from eventdetect.progress import Progress, silent
 from eventdetect.settings.files import ReadOptions
-from eventdetect.store import bulk
+from eventdetect.store import bulk, versions
 from eventdetect.store.tables.catalogue import catalogue
 from eventdetect.wording import count
 from eventdetect.workspace import Stream
@@ -43,6 +43,7 @@ def import_pages(
         for name, value in {"stream": stream.name, "origin": origin, "edition": latest + 1}.items():
             pages = pages.append_column(name, pa.repeat(value, len(pages)))
         bulk.load(connection, catalogue, pages)
+        versions.touch_all(connection, stream.name, "clicks")  # Exports hold the titles.
         return len(pages)
 
     return replace(import_files(stream, "pages", paths, options, prepare, store), notes=tuple(notes))

@@ -235,7 +235,9 @@ def test_the_inbox_leaves_unfinished_and_known_files(cli, home):
     save(inbox(stream) / "b.txt.part", log + "\n")
     save(inbox(stream) / "c.txt", log + "\n").touch()
     assert ready_files(stream) == [[ready]]
-    assert "Imported 1 file" in cli("import", "clicks").stdout
+    done = cli("import", "clicks")
+    assert "Imported 1 file" in done.stdout
+    assert "c.txt. It changed in the last minute" in done.stderr
     save(inbox(stream) / "copy.txt", log)
     assert "No new file" in cli("import", "clicks").stdout
 

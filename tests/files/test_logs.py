@@ -64,6 +64,12 @@ def test_the_sum_at_the_foot_of_undated_totals_is_no_search(paste, local, tmp_pa
     assert stored(local, "query") == [("dam",), ("flood",)]
 
 
+def test_dated_totals_may_have_a_sum_row_spaces_and_ids_from_pandas(paste, local, tmp_path):
+    text = "day, query, count, sku\n, , 5, , Grand total\n" + "2024-05-06, a%20b, 1, 71.0\n2024-05-06, Total, 4,\n"
+    paste(save(tmp_path / "a.csv", text + "Total,,5,\n"))
+    assert stored(local, "query", "page") == [("a b", "71"), ("total", None)]
+
+
 def test_a_search_with_no_results_had_no_clicks(paste, local, tmp_path):
     paste(save(tmp_path / "a.json", '{"searches": [{"search": "gift card", "count": 7, "nbHits": 0}]}'), *DAY)
     assert totals(local) == [("06 00", "gift card", 7, 0)]
