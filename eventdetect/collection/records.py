@@ -58,6 +58,8 @@ def add_searches(connection: sa.Connection, rows: list[dict[str, object]]) -> No
     old, new = searches.c, statement.excluded
     values = {name: new[name] for name in rows[0]}
     values["doubts"] = sa.case((new.doubts > 0, sa.func.coalesce(old.doubts, 0) + 1), else_=0)
+    for name in ("status", "message"):  # Being passed over does not wipe out what went wrong.
+        values[name] = sa.case((new.status == "skipped", old[name]), else_=new[name])
     is_better = ~_gave_items(old) | ((old.doubts > 0) & _gave_items(new))
     keys = list(searches.primary_key)
     connection.execute(statement.on_conflict_do_update(index_elements=keys, set_=values, where=is_better), rows)

@@ -57,6 +57,8 @@ class Client:
         self._source, self._limits = source, limits
         self._address = urlsplit(source.url)
         self._host = self._address.netloc.rpartition("@")[2].lower()
+        # A service that sheds load has turns of its own, or its pauses would stop other sources behind the same proxy.
+        self._queue = f"{self._host} {source.default_name()}" if source.sheds_load else self._host
         if not secret and self._address.username:
             secret = unquote(f"{self._address.username}:{self._address.password or ''}")
         self._secret = (secret or "").strip()
@@ -83,7 +85,7 @@ class Client:
             if reply.status in _OVERLOADED | _FAULTY or is_throttled(reply):
                 with suppress(urllib3.exceptions.InvalidHeader, ValueError, OverflowError):
                     seconds = urllib3.Retry().parse_retry_after(reply.headers.get("Retry-After", ""))
-                    self._limits.pause(self._host, min(seconds, MAX_PAUSE_SECONDS))
+                    self._limits.pause(self._queue, min(seconds, MAX_PAUSE_SECONDS))
                 trouble = Busy if reply.status in _FAULTY else Refused
                 raise trouble("throttled" if reply.status == 200 else f"HTTP {reply.status}")
             if reply.status not in accept:
@@ -100,10 +102,10 @@ class Client:
             reply = retrying(attempt)
         except Refused:
             if self._source.sheds_load:
-                self._limits.slow_down(self._host, self._source.interval_seconds)
+                self._limits.slow_down(self._queue, self._source.interval_seconds)
             raise
         if self._source.sheds_load:
-            self._limits.speed_up(self._host)
+            self._limits.speed_up(self._queue)
         return reply
 
     def redact(self, text: str) -> str:
@@ -129,7 +131,7 @@ class Client:
     def _wait_for_turn(self) -> None:
         interval = self._source.interval_seconds
         give_up = time.monotonic() + MAX_QUEUE_SECONDS
-        while wait := self._limits.take(self._host, interval):
+        while wait := self._limits.take(self._queue, interval):
             if wait > max(MAX_WAIT_SECONDS, interval) or time.monotonic() > give_up:
                 raise Paused(f"rate limited: the host is not to be asked for another {duration(wait)}")
             time.sleep(wait)

@@ -32,6 +32,8 @@ def test_refusals_slow_every_later_run_and_leave_the_slot_complete(stream_of, se
     for minute in (0, 2, 6, 13, 17, 34, 38):
         before = len(asked(server))
         done = finish(stream, now=SLOT + minute * MINUTE)
+        assert not poll(stream, server, SLOT + minute * MINUTE).errors
+        assert [row.query for row in rows(stream, "searches", status="failed")] == ["velmora earthquake"]
         minutes += [minute] * (len(asked(server)) - before)
     assert minutes == [0, 6, 17, 38]
     assert done.status == "complete" and done.reason.startswith("gdelt: missed 4 of 4")
