@@ -9,12 +9,13 @@ import sqlalchemy as sa
 
 from eventdetect.collection import records
 from eventdetect.collection.slots import OPEN, extent
-from eventdetect.slots import SLOT, between, slot_of
+from eventdetect.slots import PER_DAY, SLOT, between, slot_of
 from eventdetect.store import pools
 from eventdetect.store.tables.collection import polls, searches
 from eventdetect.store.tables.inputs import COLLECTED, FOUND, slots
 
 CLOCKS_DIFFER_BY = timedelta(minutes=5)
+FEW_SLOTS = 3 * PER_DAY  # As many as one run can fetch.
 BRIEFLY = timedelta(hours=1)
 
 
@@ -26,7 +27,7 @@ def put_right(connection: sa.Connection, stream: str, now: datetime) -> None:
     too_soon = (slots.c.slot > open_slot) | ((slots.c.status != OPEN) & (slots.c.slot > now + CLOCKS_DIFFER_BY))
     if ahead := extent(connection, slots, stream, slots.c.slot >= open_slot, too_soon):
         with_queries = records.slots_with_queries(connection, stream, open_slot + SLOT, ahead.last)
-        if len(with_queries) <= len(between(open_slot, ahead.last)) / 2:
+        if len(with_queries) <= min(FEW_SLOTS, len(between(open_slot, ahead.last)) / 2):
             # Nothing is lost: a slot gets its status again when it ends.
             connection.execute(slots.delete().where(slots.c.stream == stream, slots.c.slot >= ahead.first))
 

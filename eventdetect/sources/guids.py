@@ -21,8 +21,9 @@ def keyed(entries: Sequence[tuple[str, Document]], known: dict[str, str]) -> lis
     """
     uses = Counter(guid for guid, _ in entries)
     named = [(_digest(guid if guid and uses[guid] == 1 else item.url + item.title), item) for guid, item in entries]
-    moved = sum(name in known and _page(known[name]) != _page(item.url) for name, item in named)
-    if moved > max(1, len(named) / 2):  # These are no edits: the feed numbers its entries anew each time.
+    moved = {_page(item.url) for name, item in named if name in known and _page(known[name]) != _page(item.url)}
+    # These are no edits if most links changed, or one passed to another entry: the feed numbers its entries anew.
+    if len(moved) > max(1, len(named) / 2) or not moved.isdisjoint(known.values()):
         known.clear()
     taken = set(known.values())
     titles = {_page(known[name]): item.title for name, item in named if name in known}

@@ -213,6 +213,13 @@ def test_guids_that_mean_nothing_hide_no_article(guid):
     assert keys == {f"https://a.example/{n}" for n in (1, 2, 3, 4, 7, 8, 9)}
 
 
+def test_an_entry_that_takes_the_number_of_another_is_new():
+    known = {}
+    for pages in ("abcdef", "abcdxe"):
+        keys = keys_of(known, *((str(place), page, page) for place, page in enumerate(pages)))
+        assert [key[-1] for key in keys] == list(pages)
+
+
 def test_each_post_of_a_live_blog_keeps_one_key_of_its_own():
     chance, known, keys = random.Random(0), {}, {}
     for newest in range(2 * REMEMBERED):

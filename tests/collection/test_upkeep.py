@@ -19,7 +19,7 @@ from eventdetect.operations.status import status
 from eventdetect.settings import stream_settings
 from eventdetect.store import database, migrations
 from eventdetect.workspace import Workspace
-from tests.collection.helpers import DAY, HOUR, MINUTE, SLOT, finish, poll, rows
+from tests.collection.helpers import DAY, HOUR, MINUTE, SLOT, finish, import_queries, poll, rows
 from tests.collection.server import WEB_PAGE, feed, reply
 
 
@@ -73,6 +73,17 @@ def test_a_run_under_a_slow_clock_deletes_no_input(stream_of, server, slow):
     before = {table: set(rows(stream, table)) for table in ("queries", "hits")}
     run_at(stream, server, slow)
     assert all(stored <= set(rows(stream, table)) for table, stored in before.items())
+
+
+def test_a_slow_clock_leaves_a_long_sparse_history_alone(stream_of):
+    stream = stream_of()
+    for day in range(30):
+        import_queries(stream, "a", at=SLOT + day * DAY - HOUR)
+    finish(stream)
+    finish(stream, SLOT + 30 * DAY)
+    before = rows(stream, "slots")
+    finish(stream, SLOT + DAY)
+    assert rows(stream, "slots") == before
 
 
 @pytest.mark.parametrize(
