@@ -23,7 +23,8 @@ def rebuild(connection: sa.Connection, stream: Stream, since: datetime | None, p
     """Make the stream's history that of the inputs and slots which remain. `since` is the first slot that lost any."""
     stored, wanted = history.cursor(connection, stream.name), slots.requested(connection, stream.name)
     if stored and wanted and wanted.first != stored.first_slot:
-        if stored.sealed_slot and stored.first_slot < wanted.first <= stored.sealed_slot:
+        is_cut = slots.extent(connection, profiles, stream.name, profiles.c.slot < wanted.first)
+        if is_cut and stored.sealed_slot and wanted.first <= stored.sealed_slot:
             day = (stored.sealed_slot + timedelta(days=1)).date()
             raise EventDetectError(
                 f"older documents have expired, so events before {day} can only go together: forget all before that day"

@@ -43,23 +43,27 @@ def hide(workspace: Workspace, event_id: str) -> Row:
 
 def undo(workspace: Workspace, event_id: str | None, stream: str = "default") -> Row:
     """Take back the last correction of an event or, without one, of the stream. Returns that correction."""
-    event_id = event_id and plain(event_id).strip().lower()
     with workspace.database.read() as connection:
-        if event_id:
-            today = aliases.resolve(connection, event_id)
-            # An event that is hidden is found by its corrections alone.
-            corrected = sa.select(records.uncorrected.c.stream).filter_by(event_id=today)
-            if not (stream := connection.scalar(corrected) or ""):
-                event = reports.event(connection, event_id)
-                today, stream = event["event_id"], event["stream"]
-        made = [row for row in corrections.made(connection, stream) if not event_id or row["event"] == today]
-    # After a merge, both ids lead to one event. A correction made under the very id that was given comes first.
-    made = [row for row in made if event_id and row["event_id"].startswith(event_id)] or made
+        made = _made_to(connection, event_id) if event_id else corrections.made(connection, stream)
     if not made:
         raise EventDetectError(f"{f'event {event_id}' if event_id else f'stream {stream}'} has no correction to undo")
-    with _revising(workspace.stream(stream), made[-1]["kind"]) as connection:
+    with _revising(workspace.stream(made[-1]["stream"]), made[-1]["kind"]) as connection:
         connection.execute(records.corrections.delete().filter_by(sequence=made[-1]["sequence"]))
     return made[-1]
+
+
+def _made_to(connection: sa.Connection, event_id: str) -> list[Row]:
+    """The corrections made under this very id or, if there are none, under any id that leads to the same event."""
+    c, typed = records.corrections.c, plain(event_id).strip().lower()
+    begun = sa.select(c.stream, c.event_id).where(c.event_id.startswith(typed, autoescape=True)).distinct()
+    if len(typed) >= reports.SHORTEST_ID and len(named := connection.execute(begun).all()) == 1:
+        return [row for row in corrections.made(connection, named[0].stream) if row["event_id"] == named[0].event_id]
+    today = aliases.resolve(connection, typed)
+    stream = connection.scalar(sa.select(records.uncorrected.c.stream).filter_by(event_id=today))
+    if not stream:  # So it is not hidden, and can be looked up as any other.
+        event = reports.event(connection, event_id)
+        today, stream = event["event_id"], event["stream"]
+    return [row for row in corrections.made(connection, stream) if row["event"] == today]
 
 
 def _event(workspace: Workspace, event_id: str) -> Row:

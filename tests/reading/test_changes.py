@@ -185,7 +185,7 @@ def test_corrections_show_in_every_view_and_outlast_a_rebuild(stream, workspace,
             reports.event(connection, stories["Marn"])
 
     for name in "Marn", "Quill", "Zorb":
-        edit.undo(workspace, stories[name])
+        edit.undo(workspace, stories[name][:8])
     assert history(stream) == before
 
 
