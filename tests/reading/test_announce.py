@@ -60,6 +60,7 @@ def rename(stream, old, new):
     """What a rebuild does when it finds an earlier first sighting."""
     with stream.database.write() as connection:
         connection.exec_driver_sql(f"UPDATE events SET id = '{new}' WHERE id = '{old}'")
+        connection.exec_driver_sql(f"UPDATE profiles SET event_id = '{new}' WHERE event_id = '{old}'")
         aliases.record(connection, {old: new}, [new])
 
 
