@@ -4,6 +4,7 @@ import csv
 import gzip
 import hashlib
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -22,7 +23,7 @@ SLOT = timedelta(hours=3)
 @dataclass(frozen=True)
 class Example:
     country: str
-    day: str
+    group: str  # What it shares with others that tend to have its section: its query, or its folder on its site.
     query: str
     title: str
 
@@ -59,17 +60,21 @@ def examples() -> list[Example]:
     found, tested = {}, set()
     for path in sorted(DATA.glob("polls/polls-*.jsonl.gz")):
         for poll in _lines(path):
-            day = poll["observed_at"][:10]
             for trend in poll["trends"]:
                 for title in (news["title"] for news in trend["news"]):
-                    found.setdefault((trend["query"], title), (poll["geo"], day))
-                    if day in test_days:
+                    found.setdefault((trend["query"], title), (poll["geo"], trend["query"]))
+                    if poll["observed_at"][:10] in test_days:
                         tested.add(title)
     for path in sorted(DATA.glob("news/documents-*.jsonl.gz")):
         for document in _lines(path):
-            found.setdefault(("", document["title"]), (ARCHIVE, document["published_at"][:10]))
+            found.setdefault(("", document["title"]), (ARCHIVE, _folder(document["url"])))
     kept = [Example(*seen, query, title) for (query, title), seen in found.items() if title and title not in tested]
     return sorted(kept, key=lambda example: example.digest)
+
+
+def _folder(url: str) -> str:
+    """The site and the first two folders that are no dates: "www.bbc.co.uk/sport/football"."""
+    return "/".join([part for part in url.split("?")[0].split("/")[2:-1] if re.search("[a-z]", part)][:3])
 
 
 def labels() -> dict[str, Label]:
