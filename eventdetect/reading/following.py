@@ -1,0 +1,179 @@
+"""Following a story: the events that are told in the same words as a given one.
+
+In its own stream they are the story's earlier and later turns. In another stream, on the same days, they are the same
+happening. Nothing is stored, so the links are the same in whatever order the streams were run.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime, time, timedelta
+from math import hypot
+from typing import Any, NamedTuple
+
+import sqlalchemy as sa
+
+from eventdetect import wording
+from eventdetect.reading import reports
+from eventdetect.reading.reports import Row, Scope
+from eventdetect.store.tables.click_events import click_event_queries, click_events
+from eventdetect.store.tables.columns import among
+from eventdetect.store.tables.news import event_keywords, event_queries, events
+from eventdetect.store.tables.search import event_terms
+
+Words = dict[str, float]  # Terms and their weights, as a vector of unit length.
+
+
+class Bar(NamedTuple):
+    """How alike two events' words must be."""
+
+    cosine: float
+    too_few: int  # So many words in common are no link, however heavy: the rest must add `BEYOND` to the cosine.
+
+
+SAME_STORY = Bar(cosine=0.4, too_few=2)  # "Boris Johnson" alone is a person, not a story.
+SAME_HAPPENING = Bar(cosine=0.3, too_few=1)  # The days are evidence too. But "police" alone is anything.
+BEYOND = 0.015
+MARGIN = timedelta(days=1)  # One stream may be so much ahead of another.
+MAIN_WORDS = 3  # An event is compared with those that have one of its main words in their queries or main headline.
+COMMON_START = 4  # The letters that a word's stem keeps in any language.
+
+
+@dataclass(frozen=True)
+class Related:
+    """Rows of all_events in order of time, each with its `size` and its `timing` beside the given event, in words."""
+
+    earlier: list[Row]
+    later: list[Row]
+    elsewhere: list[Row]
+
+
+def related(connection: sa.Connection, event: Row) -> Related:
+    """The event is a row of all_events."""
+    c, own_id = event_terms.c, event["event_id"]
+    language = connection.scalar(sa.select(c.language).where(c.event_id == own_id)) or "en"
+    words = _words(connection, [own_id], language)[own_id]
+
+    def alike(where: sa.ColumnElement[bool], bar: Bar) -> dict[str, float]:
+        ids = connection.scalars(
+            sa.select(c.event_id).where(where, c.event_id != own_id, _may_reach(words, bar.cosine))
+        )
+        others = _words(connection, ids.all(), language)
+        return {id: cosine for id, other in others.items() if (cosine := _likeness(words, other, bar))}
+
+    beside = (c.stream == event["stream"]) & (c.kind == event["kind"])
+    turns = alike(beside, SAME_STORY)
+    echoes = alike(c.event_id.in_(_on_the_same_days(event)), SAME_HAPPENING)
+    typed = _with_a_typed_query(connection, event)
+
+    rows = _described(connection, event, {*turns, *echoes, *typed})
+    closest = {(row["stream"], row["kind"]): row for row in sorted(rows, key=lambda r: echoes.get(r["event_id"], 0))}
+    same = typed | (echoes.keys() & {row["event_id"] for row in closest.values()})
+    return Related(
+        earlier=[row for row in rows if row["event_id"] in turns and row["is_earlier"]],
+        later=[row for row in rows if row["event_id"] in turns and not row["is_earlier"]],
+        elsewhere=[row for row in rows if row["event_id"] in same],
+    )
+
+
+def _words(connection: sa.Connection, ids: Sequence[str], language: str) -> dict[str, Words]:
+    """What people searched for and what the headlines said, in equal parts. A click event has only the first."""
+    from eventdetect.text import analyser
+
+    def vectors(*sources: tuple[sa.Column[str], sa.Column[float] | sa.Column[int]]) -> dict[str, Words]:
+        rows = sorted(
+            row
+            for text, weight in sources
+            for row in connection.execute(
+                sa.select(text.table.c.event_id, text, weight).where(among(text.table.c.event_id, ids))
+            )
+        )
+        found: dict[str, Words] = defaultdict(lambda: defaultdict(float))
+        for (id, _, weight), terms in zip(rows, reader.terms([row[1] for row in rows]).to_pylist(), strict=True):
+            for term in set(terms) - reader.stop_terms:
+                found[id][term] += weight
+        return {id: _unit(found[id]) for id in ids}
+
+    reader, news, clicks = analyser(language), event_queries.c, click_event_queries.c
+    searched = vectors((news.query, news.sightings), (clicks.query, clicks.users))
+    written = vectors((event_keywords.c.keyword, event_keywords.c.weight))
+    return {id: _unit(_sum(searched[id], written[id])) for id in ids}
+
+
+def _sum(one: Words, other: Words) -> Words:
+    return {term: one.get(term, 0) + other.get(term, 0) for term in one | other}
+
+
+def _unit(words: Words) -> Words:
+    length = hypot(*sorted(words.values()))
+    return {term: weight / length for term, weight in words.items() if weight}
+
+
+def _likeness(one: Words, other: Words, bar: Bar) -> float:
+    """The cosine, or 0 if it does not pass the bar."""
+    shared = sorted((one[term] * other[term] for term in one.keys() & other.keys()), reverse=True)
+    return sum(shared) if sum(shared) >= bar.cosine and sum(shared[bar.too_few :]) >= BEYOND else 0
+
+
+def _may_reach(words: Words, least: float) -> sa.ColumnElement[bool]:
+    """A quick first test. A cosine is at most the length of the part of one vector that the other shares."""
+
+    def has(column: sa.Column[str], term: str) -> sa.ColumnElement[bool]:
+        return column.like(f"% {term[:COMMON_START]}%")  # Terms hold nothing that needs escaping.
+
+    ranked = sorted(words, key=lambda term: (-words[term], term))
+    lacking = (sa.case((has(event_terms.c.mentions, term), 0), else_=words[term] ** 2) for term in ranked[:20])
+    about = sa.or_(sa.false(), *(has(event_terms.c.subject, term) for term in ranked[:MAIN_WORDS]))
+    return about & (sum(lacking, sa.literal(0)) <= 1 - least**2)
+
+
+def _on_the_same_days(event: Row) -> sa.CompoundSelect[tuple[str]]:
+    """The ids of the other streams' events, and of the own stream's of the other kind."""
+    first, last = event["first_day"] - MARGIN, event["last_day"] + MARGIN
+    start, end = datetime.combine(first, time.min, UTC), datetime.combine(last, time.max, UTC)
+    news, clicks = events.c, click_events.c
+    during = {
+        "news": sa.select(news.id).where(news.last_slot >= start, news.first_slot <= end),
+        "clicks": sa.select(clicks.id).where(clicks.last_day >= first, clicks.first_day <= last),
+    }
+    own_stream = (news if event["kind"] == "news" else clicks).stream
+    during[event["kind"]] = during[event["kind"]].where(own_stream != event["stream"])
+    return sa.union_all(*during.values())
+
+
+def _with_a_typed_query(connection: sa.Connection, event: Row) -> set[str]:
+    """A click event has no headlines and may have a single word, so a query in common is enough."""
+    c = reports.table("same_happening").c
+    own, other = (c.news_event_id, c.click_event_id) if event["kind"] == "news" else (c.click_event_id, c.news_event_id)
+    return set(connection.scalars(sa.select(other).where(own == event["event_id"])))
+
+
+def _described(connection: sa.Connection, event: Row, ids: set[str]) -> list[Row]:
+    own_id = event["event_id"]
+
+    def by_id(column: sa.Column[Any]) -> dict[str, Any]:
+        chosen = sa.select(column.table.c.id, column).where(among(column.table.c.id, {own_id, *ids}))
+        return dict(connection.execute(chosen).tuples().all())
+
+    began, counted = by_id(events.c.first_slot), by_id(click_events.c.counted)
+    rows = reports.read(connection, "all_events", Scope(events=sorted(ids)))
+    for row in rows:
+        id = row["event_id"]
+        # Click events are timed by the day.
+        gap = began[id] - began[own_id] if id in began and own_id in began else row["first_day"] - event["first_day"]
+        row["gap"], row["is_earlier"] = gap, (gap, id) < (timedelta(0), own_id)
+        row["timing"], row["size"] = _timing(gap), _size(row, counted.get(id))
+    return sorted(rows, key=lambda row: (row["gap"], row["event_id"]))
+
+
+def _timing(gap: timedelta) -> str:
+    if not gap:
+        return "at the same time"
+    length = "1 day" if abs(gap) == timedelta(days=1) else wording.duration(abs(gap).total_seconds())
+    return f"{length} {'later' if gap > timedelta(0) else 'earlier'}"
+
+
+def _size(row: Row, counted: str | None) -> str:
+    if row["searches"]:
+        return f"{wording.searches(row['searches'])} searches"
+    return f"{row['interest']:,} {counted}" if counted else wording.count(row["interest"], "sighting")
