@@ -106,7 +106,7 @@ def write_events(connection: sa.Connection, stream: Stream, live: LiveEvents, cu
                 "searches": about.searches,
                 "section": section,
             }
-            for (event, about), section in zip(described, sections(stories), strict=True)
+            for (event, about), section in zip(described, sections(stories, stream.settings.language), strict=True)
         ],
     )
     queries, listed, keywords = [], [], []
