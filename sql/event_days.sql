@@ -12,44 +12,42 @@ SELECT
     COALESCE(d.title, '') AS headline,  -- The best headline of that day's sightings.
     NULLIF(d.url, '') AS headline_url,  -- That headline's address, if it has one.
     e.section  -- The event's section. Empty if unsure.
+-- Each level has one partition and no GROUP BY, or SQLite would rank every day before it chose those asked for.
 FROM (
     SELECT
-        stream, day, event_id,
+        told.*,
         ROW_NUMBER() OVER (
-            PARTITION BY stream, day ORDER BY COALESCE(SUM(volume), 0) DESC, SUM(thousandths) DESC, event_id
-        ) AS place,
-        CAST(SUM(volume) AS BIGINT) AS searches,
-        SUM(thousandths) / 1000 AS attention,
-        CAST(SUM(sightings) AS BIGINT) AS sightings,
-        MAX(label) AS label,
-        MAX(headline_id) AS headline_id
+            PARTITION BY stream, day ORDER BY COALESCE(searches, 0) DESC, attention DESC, event_id
+        ) AS place
     FROM (
-        -- A query counts once, at its peak. Whole thousandths add up alike in any order.
         SELECT
-            stream, day, event_id, MAX(volume) AS volume, ROUND(1000 * MAX(attention)) AS thousandths,
-            COUNT(*) AS sightings,
-            MAX(CASE as_label WHEN 1 THEN query END) AS label,
-            MAX(CASE as_headline WHEN 1 THEN headline_id END) AS headline_id
+            stream, day, event_id, query AS label,
+            CAST(SUM(CASE nth WHEN 1 THEN volume END) OVER of_event AS BIGINT) AS searches,
+            SUM(CASE nth WHEN 1 THEN thousandths END) OVER of_event / 1000 AS attention,
+            COUNT(*) OVER of_event AS sightings,
+            FIRST_VALUE(headline_id) OVER (
+                of_event ORDER BY headline_id IS NULL, COALESCE(headline_fit, 0) DESC, headline_id
+            ) AS headline_id,
+            ROW_NUMBER() OVER (
+                of_event ORDER BY COALESCE(label_fit, 0) DESC, slot, COALESCE(rank, 0), LENGTH(query), query_key
+            ) AS as_label
         FROM (
+            -- A query counts once, at its peak. Whole thousandths add up alike in any order.
             SELECT
-                s.stream, s.day, p.event_id, p.query_key, p.query, p.volume, p.headline_id,
-                COALESCE(p.attention, 0) AS attention,
-                ROW_NUMBER() OVER (
-                    PARTITION BY s.stream, s.day, p.event_id
-                    ORDER BY COALESCE(p.label_fit, 0) DESC, p.slot, COALESCE(p.rank, 0), LENGTH(p.query), p.query_key
-                ) AS as_label,
-                ROW_NUMBER() OVER (
-                    PARTITION BY s.stream, s.day, p.event_id
-                    ORDER BY p.headline_id IS NULL, COALESCE(p.headline_fit, 0) DESC, p.headline_id
-                ) AS as_headline
+                s.stream, s.day, p.slot, p.event_id, p.query_key, p.query, p.rank, p.label_fit, p.headline_id,
+                p.headline_fit,
+                ROW_NUMBER() OVER of_query AS nth,
+                MAX(p.volume) OVER of_query AS volume,
+                ROUND(1000 * MAX(COALESCE(p.attention, 0)) OVER of_query) AS thousandths
             FROM slots AS s
             -- CROSS JOIN makes SQLite join in the order written: from the day to its sightings.
             CROSS JOIN profiles AS p
             WHERE p.stream = s.stream AND p.slot = s.slot AND p.event_id IS NOT NULL
+            WINDOW of_query AS (PARTITION BY s.stream, s.day, p.event_id, p.query_key)
         ) AS seen
-        GROUP BY stream, day, event_id, query_key
-    ) AS peaks
-    GROUP BY stream, day, event_id
+        WINDOW of_event AS (PARTITION BY stream, day, event_id)
+    ) AS told
+    WHERE as_label = 1
 ) AS ranked
 JOIN events AS e ON e.id = ranked.event_id
 LEFT JOIN documents AS d ON d.id = ranked.headline_id

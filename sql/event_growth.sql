@@ -6,22 +6,23 @@ SELECT
     day,  -- The slot's day.
     slot,  -- The slot's end.
     event_id,  -- The event.
-    size,  -- Its queries' searches in the slot or, if the source gives none, their attention.
-    size_before  -- The same in the slot before.
+    CAST(size AS BIGINT) AS size,  -- Its queries' searches in the slot or, if the source gives none, their attention.
+    CAST(size_before AS BIGINT) AS size_before  -- The same in the slot before.
 FROM (
     SELECT
         s.stream, s.day, s.slot, p.event_id,
-        CAST(SUM(COALESCE(p.volume, ROUND(1000 * p.attention) / 1000)) AS DOUBLE PRECISION) AS size,
-        CAST(COALESCE((
-            SELECT SUM(COALESCE(b.volume, ROUND(1000 * b.attention) / 1000)) FROM profiles AS b
-            WHERE b.event_id = p.event_id
-                AND b.slot = (SELECT MAX(slot) FROM profiles WHERE stream = s.stream AND slot < s.slot)
-        ), 0) AS DOUBLE PRECISION) AS size_before
+        (
+            SELECT SUM(COALESCE(volume, ROUND(attention))) FROM profiles WHERE event_id = p.event_id AND slot = s.slot
+        ) AS size,
+        (
+            SELECT COALESCE(SUM(COALESCE(volume, ROUND(attention))), 0) FROM profiles
+            WHERE event_id = p.event_id AND slot = (SELECT MAX(slot) FROM profiles WHERE stream = s.stream AND slot < s.slot)
+        ) AS size_before
     FROM slots AS s
     -- CROSS JOIN makes SQLite join in the order written: from the day to its sightings.
     CROSS JOIN profiles AS p
-    WHERE p.stream = s.stream AND p.slot = s.slot AND p.event_id IS NOT NULL
-    GROUP BY s.stream, s.day, s.slot, p.event_id
-    HAVING COUNT(*) > 1
+    WHERE p.stream = s.stream AND p.slot = s.slot
+        -- The event's second query stands for it, so it has one row if it has two queries or more.
+        AND (SELECT COUNT(*) FROM profiles WHERE event_id = p.event_id AND slot = s.slot AND query_key < p.query_key) = 1
 ) AS sized
 WHERE size > 1.25 * size_before

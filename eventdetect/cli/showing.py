@@ -2,6 +2,7 @@
 
 from itertools import groupby
 
+from eventdetect.cli.showing_related import related
 from eventdetect.cli.terminal import Figure, hint, more, paragraph, say, section, table
 from eventdetect.reading import listing, streams
 from eventdetect.reading.details import ClickEvent, NewsEvent
@@ -65,7 +66,7 @@ def news(found: NewsEvent, limit: int | None) -> None:
     headlines = sorted(found.headlines[:limit], key=lambda row: row["published_at"])
     section(headlines, published_at="published (UTC)", outlet="outlet", title="headline")
     more(len(found.headlines) - len(headlines), "headline")
-    section(found.same, click_event_id="click event id", click_label="label", came_first="came first")
+    related(found.related, limit)
 
 
 def clicks(found: ClickEvent, limit: int | None) -> None:
@@ -85,7 +86,7 @@ def clicks(found: ClickEvent, limit: int | None) -> None:
     pages = [row | {"page": row["title"] or row["page"]} for row in found.pages[:limit]]
     section(pages, page="page", users=event["counted"])
     more(len(found.pages) - len(pages), "page")
-    section(found.same, news_event_id="news event id", news_label="label", came_first="came first")
+    related(found.related, limit)
 
 
 def nothing(stream: Stream, message: str) -> None:

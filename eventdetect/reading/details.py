@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from eventdetect.reading import headlines, ranking, reports
+from eventdetect.reading import following, headlines, ranking, reports
 from eventdetect.reading.reports import Row, Scope
 from eventdetect.store.tables.click_events import click_event_edges, click_event_strengths
 from eventdetect.store.tables.news import event_keywords, event_queries, profiles
@@ -21,7 +21,7 @@ class NewsEvent:
     days: list[Row]
     headlines: list[Row]
     outlets: list[Row]
-    same: list[Row]  # Click events that are the same happening.
+    related: following.Related
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,8 @@ class ClickEvent:
     series: list[Row]
     edges: list[Row]
     strengths: list[Row]
-    same: list[Row]  # News events that are the same happening.
+    related: following.Related
+    same = ()
 
 
 def event(connection: sa.Connection, event_id: str) -> NewsEvent | ClickEvent:
@@ -45,10 +46,6 @@ def event(connection: sa.Connection, event_id: str) -> NewsEvent | ClickEvent:
     def parts(table: sa.Table) -> list[Row]:
         rows = reports.fetch(connection, table.select().where(table.c.event_id == current))
         return sorted(rows, key=lambda row: [row[key.name] for key in table.primary_key])
-
-    def same(side: str) -> list[Row]:
-        pairs = reports.select(connection, "same_happening", Scope())
-        return reports.fetch(connection, pairs.where(pairs.selected_columns[side] == current))
 
     if known["kind"] == "news":
         sightings = reports.fetch(connection, profiles.select().filter_by(event_id=current).order_by("slot"))
@@ -64,7 +61,7 @@ def event(connection: sa.Connection, event_id: str) -> NewsEvent | ClickEvent:
             timeline=view("event_timeline"),
             headlines=headlines.of_event(connection, known),
             outlets=view("event_outlets"),
-            same=same("news_event_id"),
+            related=following.related(connection, known),
         )
     return ClickEvent(
         event=view("click_events_by_month")[0],
@@ -73,5 +70,5 @@ def event(connection: sa.Connection, event_id: str) -> NewsEvent | ClickEvent:
         series=view("click_series"),
         edges=parts(click_event_edges),
         strengths=parts(click_event_strengths),
-        same=same("click_event_id"),
+        related=following.related(connection, known),
     )

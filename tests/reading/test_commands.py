@@ -109,7 +109,7 @@ def test_show_follows_an_alias(read):
     assert "B.example" not in shown.stdout  # It has only a copy.
     assert re.search(r"alder valley +2 ", shown.stdout)
     assert re.search(r"2024-05-03 +1 +1  \?\?\?\?·▂", shown.stdout)
-    assert re.search(r"emap +dam burst map +news", shown.stdout)
+    assert re.search(r"dam burst map +1 day later +40 users +emap", shown.stdout)
 
 
 def test_show_takes_an_ids_first_characters(stream, cli):

@@ -33,7 +33,7 @@ def site(filled_workspace):
         ("?from=2025-01-01", "No events match", "Dam bursts"),
         ("?stream=other", "has no events yet", "Dam bursts"),
         ("event?id=eold", "Event eold is now part of this one", "B.example/2"),
-        ("event?id=edam&stream=other", "the news came first", "is now part"),
+        ("event?id=edam&stream=other", "began 1 day later", "is now part"),
         ("event?id=emap", "2 queries, each below the one", 'href="data:text'),
         ("event?id=erecipes", "How it was found", "<circle"),
         ("brief?date=2024-05-03", "15 hours had no input, and 3 hours had only part", "hacked</"),

@@ -64,7 +64,7 @@ EXPECTED = {
             (may(2), 2, "eturkey", 2.0, 1, "turkey", "News of turkey", None, "business"),
         ],
     ),
-    "event_growth": (ALL, "slot event_id size size_before", [(at(2, 3), "edam", 11.0, 2.0)]),
+    "event_growth": (ALL, "slot event_id size size_before", [(at(2, 3), "edam", 11, 2)]),
     "top_events": (
         ALL,
         "event_id sightings burst_rate queries",
