@@ -12,7 +12,7 @@ from eventdetect.progress import Progress, silent
 from eventdetect.removal import inbox, moving, rising, traces
 from eventdetect.removal.targets import Everything, Import, Target
 from eventdetect.slots import first_of
-from eventdetect.store import click_files, corrections, event_rows, versions
+from eventdetect.store import click_files, corrections, event_rows, search_index, versions
 from eventdetect.store.database import hold
 from eventdetect.store.tables import metadata
 from eventdetect.store.tables.click_files import imported_files
@@ -65,7 +65,8 @@ def _forget(connection: sa.Connection, stream: Stream, target: Target, progress:
     if since or is_everything or slots.requested(connection, name) != requested:
         forgetting.rebuild(connection, stream, since, progress)
     if isinstance(target, Import) and target.entry.kind == "pages":
-        versions.touch_all(connection, name, "clicks")  # Their pages have lost their titles.
+        search_index.write(connection, name, stream.settings.language, "clicks")  # Their pages have lost their titles.
+        versions.touch_all(connection, name, "clicks")
     if months:
         monthly.refresh(connection, stream, progress)
         corrections.drop_orphans(connection, name, "clicks")

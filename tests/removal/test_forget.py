@@ -15,9 +15,11 @@ from eventdetect.clicks.import_clicks import import_clicks
 from eventdetect.collection import inputs, records
 from eventdetect.collection.importing import import_queries
 from eventdetect.operations.backfill import backfill
+from eventdetect.operations.import_pages import import_pages
 from eventdetect.removal import forget, retention, targets, traces
 from eventdetect.settings.files import ReadOptions
 from eventdetect.slots import slot_of
+from eventdetect.store.tables import metadata
 from eventdetect.store.tables.inputs import documents, hits, queries
 from tests.news.world import at
 from tests.removal.homes import Home, click_logs, news_files, save
@@ -124,6 +126,22 @@ def test_other_options_replace_a_file(ours, never):
     ours.take({name: rows for name, rows in files.items() if name != "queries-1"})
     assert import_queries(ours.stream, [path], ReadOptions()).replaced == 1
     ours.detect().assert_same_as(never.take(files))
+
+
+def test_forgetting_a_catalogue_brings_back_the_earlier_titles(local):
+    local.take({"clicks-0": click_logs(0)["clicks-0"]})
+    for title in ("Orla", "Zebedee"):
+        import_pages(local.stream, [written(local.files / title, f"page,title\nhttps://a.example/volc,{title}\n")])
+    assert "Zebedee" in repr(local.exports())
+    local.forget("Zebedee")
+    assert "Orla" in repr(local.exports())
+    assert not local.holds("Zebedee")
+
+
+def test_every_table_says_whose_its_rows_are():
+    """Or `forget --everything` would pass it over."""
+    unowned = {name for name, table in metadata.tables.items() if "stream" not in table.c and "event_id" not in table.c}
+    assert unowned == {"facts", "rate_limits"}
 
 
 def test_searches_go_with_their_queries_and_feeds_stay(local):
