@@ -1,31 +1,24 @@
-"""ECO's quality on the real click logs, and the timings that `benchmarks.speed` makes on generated ones.
+"""ECO's speed. `benchmarks.speed` times it on generated logs, and this times it on hard ones:
 
-python -m benchmarks.clicks quality
-python -m benchmarks.clicks sweep min_evidence 11 12 13 14
+python -m benchmarks.clicks
 """
 
-import argparse
 import json
-import runpy
 import tempfile
+import time
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from benchmarks import clicks_log
-from benchmarks.news_data import SHARED
+from benchmarks.clicks_quality import RealLog
 from benchmarks.processes import Cost, eventdetect, python
 from eventdetect.clicks import monthly
-from eventdetect.clicks.import_clicks import import_clicks
-from eventdetect.settings.files import ReadOptions
 from eventdetect.workspace import Workspace
 
-LOGS = {"aol": ("aol.tsv.gz", {}), "bestbuy": ("bestbuy.csv.gz", {"page": "sku", "time": "query_time"})}
 COUNT_USERS = """
 import duckdb, sys
 duckdb.execute('''SELECT count(*), max(users) FROM (SELECT count(DISTINCT AnonID) AS users
@@ -40,38 +33,6 @@ class Speed:
     eco: Cost
     found: float  # The share of planted events.
     others: int  # Events that were not planted.
-
-
-def real_log(shared: Path, name: str, folder: Path) -> Workspace:
-    file, columns = LOGS[name]
-    workspace = _workspace(folder / name)
-    import_clicks(workspace.stream(), [shared / "data/clicks" / file], ReadOptions(columns=columns))
-    return workspace
-
-
-def score(shared: Path, name: str, workspace: Workspace, show_errors: bool = False, **settings) -> dict:
-    events = [
-        {"label": event.label, "start": str(event.first_day), "peak": str(event.peak_day), "end": str(event.last_day)}
-        for event in monthly.preview(workspace.stream(clicks=settings))
-    ]
-    truth = json.loads((shared / f"data/clicks/{name}.truth.json").read_text(encoding="utf-8"))
-    return runpy.run_path(str(shared / "score/score_clicks.py"))["score"](events, truth, show_errors)
-
-
-def events_by_chance(workspace: Workspace, folder: Path, seed: int) -> int:
-    """How many events a log has once its times are shuffled among its rows."""
-    rows = pa.concat_tables(map(pq.read_table, sorted(workspace.home.rglob("*.parquet"))))
-    rows = rows.sort_by([(name, "ascending") for name in ("time", "query", "page")])
-    times = rows["time"].take(np.random.default_rng(seed).permutation(len(rows)))
-    rows = (
-        rows.drop_columns(["time", "user"])
-        .append_column("time", times)
-        .append_column("user", pc.cast(rows["user"], "string"))
-    )
-    pq.write_table(rows, path := folder / "shuffled.parquet")
-    stream = _workspace(Path(tempfile.mkdtemp(dir=folder))).stream()
-    import_clicks(stream, [path])
-    return len(monthly.preview(stream))
 
 
 def speed(folder: Path, rows: int = 20_000_000, rival: bool = True) -> Speed:
@@ -107,26 +68,39 @@ def _generate(log: Path, rows: int, days: int) -> list[clicks_log.Planted]:
         return pool.submit(clicks_log.write, log, rows, days).result()
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("what", choices=["quality", "sweep"])
-    parser.add_argument("sweep", nargs="*", help="a setting and its values")
-    arguments = parser.parse_args()
-    if not SHARED.is_dir():
-        raise SystemExit("skipped: needs the real data in ../shared")
-    with tempfile.TemporaryDirectory() as scratch:
-        for name in LOGS:
-            _report(name, real_log(SHARED, name, Path(scratch)), Path(scratch), *arguments.sweep)
+def _seconds(log: RealLog, rows: pa.Table) -> tuple[float, int]:
+    """Processor time, and the number of events."""
+    start = time.process_time()
+    events = log.events(rows)
+    return time.process_time() - start, len(events)
 
 
-def _report(name: str, workspace: Workspace, folder: Path, setting: str = "", *values: str) -> None:
-    for value in values:
-        print(name, f"{setting} = {value}", score(SHARED, name, workspace, **{setting: json.loads(value)}))
-    if not setting:
-        print(name, "default", score(SHARED, name, workspace, show_errors=True))
-        print(name, "paper", score(SHARED, name, workspace, preset="paper"))
-        print(name, "events after five shuffles:", [events_by_chance(workspace, folder, seed) for seed in range(5)])
+def all_at_once(log: RealLog) -> None:
+    """With each user copied, what two people asked looks like a burst of six."""
+    users = log.rows["user"].to_numpy()
+    copies = pa.concat_tables(log.rows.set_column(0, "user", pa.array(users + np.uint64(n))) for n in range(3))
+    (one, _), (three, events) = _seconds(log, log.rows), _seconds(log, copies)
+    print(f"AOL's users three times over: {three / one:.1f} times one copy ({one:.1f} s), {events} events")
+
+
+def further_events(log: RealLog, count: int = 500, users: int = 30) -> None:
+    random, event = np.random.default_rng(0), np.repeat(np.arange(count), users)
+    times = random.choice(log.rows["time"].to_numpy(), count)[event] + random.integers(86_400, size=len(event)) * 10**6
+    planted = {
+        "user": random.integers(2**63, size=len(event), dtype=np.uint64),
+        "query": [f"story{n} {random.choice(['', 'news', 'video'])}".strip() for n in event],
+        "time": np.minimum(times, log.rows["time"].to_numpy().max()),
+        "page": [f"/story{n}" for n in event],
+        "rank": pa.nulls(len(event), pa.int32()),
+    }
+    more = pa.concat_tables([log.rows, pa.table(planted, schema=log.rows.schema)])
+    (plain, few), (busy, many) = _seconds(log, log.rows), _seconds(log, more)
+    print(f"Each of {many - few} further events: {1000 * (busy - plain) / (many - few):.1f} ms")
 
 
 if __name__ == "__main__":
-    main()
+    with tempfile.TemporaryDirectory() as scratch:
+        aol = RealLog("aol", Path(scratch))
+        aol.events()  # So that no timing pays for imports.
+        all_at_once(aol)
+        further_events(aol)

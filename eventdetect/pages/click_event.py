@@ -5,6 +5,7 @@ from datetime import datetime
 from itertools import pairwise
 from typing import Any
 
+from eventdetect import wording
 from eventdetect.pages import charts, cover_graph
 from eventdetect.reading.details import ClickEvent
 from eventdetect.reading.reports import Row
@@ -27,12 +28,26 @@ def context(found: ClickEvent) -> dict[str, Any]:
         "area": users(during=True),
         "expected": charts.line(((row["day"].toordinal() + 0.5, row["expected_users"]) for row in series), x, y),
     }
+    told = "{}: {:,} {}, {:,.1f} expected"
+    tips = [
+        (
+            charts.day_bar(row["day"], 1),
+            told.format(wording.days(row["day"]), row["users"], event["counted"], row["expected_users"]),
+        )
+        for row in series
+    ]
     graph = cover_graph.draw(found.queries, found.edges)
     titles = {row["page"]: row["title"] for row in found.pages if row["title"]}
     lasted = (event["last_day"] - event["first_day"]).days + 1
-    return {"x": x, "y": y, "layers": layers, "graph": graph, "titles": titles, "lasted": lasted} | _strength_curves(
-        found.strengths
-    )
+    return {
+        "x": x,
+        "y": y,
+        "layers": layers,
+        "tips": charts.tips(tips, x),
+        "graph": graph,
+        "titles": titles,
+        "lasted": lasted,
+    } | _strength_curves(found.strengths)
 
 
 def _strength_curves(strengths: list[Row]) -> dict[str, Any]:

@@ -12,6 +12,7 @@ INDENT = 28
 SMALLEST_RADIUS, LARGEST_RADIUS = 3, 10
 REASONS = {
     "phrase": "holds the same rising words",
+    "name": "writes the same name another way",
     "cover": "led to the same pages",
     "similarity": "is alike in words and pages",
     "session": "was searched in the same visits",

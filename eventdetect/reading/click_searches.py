@@ -20,6 +20,7 @@ VERDICTS = {
     "usual": "never far enough above its usual level to stand out from chance",
     "weak": "it rose, but not by enough to rule out chance",
     "weekly": "it rose, but not far above the same weekdays of other weeks",
+    "busy day": "it rose, but on a day when many unrelated searches did",
     "few users": "it rose, but among too few people who typed the same words",
     "common word": "a word in it rose, but in searches about different things",
     "no rise": "it was no higher than on the days before",

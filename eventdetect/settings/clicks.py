@@ -19,7 +19,7 @@ Granularity = Literal["hour", "day", "week", "month"]
 
 class ClickSettings(Section, frozen=True):
     preset: str = "default"
-    baseline_months: Annotated[int, Meta(ge=1, le=12)] = 2
+    baseline_months: Annotated[int, Meta(ge=1, le=12)] = 3
     session_minutes: Positive = 30.0
     robot_queries: Count = 200
     candidates: Literal["phrases", "queries"] = "phrases"

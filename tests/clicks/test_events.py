@@ -78,9 +78,9 @@ def test_topics_that_share_a_word_but_not_their_days_stay_apart(tmp_path):
 
 
 def test_synonyms_are_one_topic(tmp_path):
-    log = Log().burst("gow", DAY, [15]).burst("gears of war", DAY, [20])
-    assert log.labels(tmp_path) == ["gears of war", "gow"]
-    assert log.labels(tmp_path, synonyms=[["gears of war", "gow"]]) == ["gears of war"]
+    log = Log().burst("locust", DAY, [15]).burst("gears of war", DAY, [20])
+    assert log.labels(tmp_path) == ["gears of war", "locust"]
+    assert log.labels(tmp_path, synonyms=[["gears of war", "locust"]]) == ["gears of war"]
 
 
 def test_text_without_spaces(tmp_path):

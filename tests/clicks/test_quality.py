@@ -2,14 +2,20 @@
 
 import json
 
-import pytest
+from benchmarks import clicks_log
+from benchmarks.clicks_quality import RealLog
 
-from benchmarks import clicks, clicks_log
+
+def test_f1_on_aol(shared, tmp_path):
+    log = RealLog("aol", tmp_path, shared)
+    assert log.score(log.events(moved=20))["f1"] >= 0.9
 
 
-@pytest.mark.parametrize("name", clicks.LOGS)
-def test_f1_on_a_real_log(shared, tmp_path, name):
-    assert clicks.score(shared, name, clicks.real_log(shared, name, tmp_path))["f1"] >= 0.9
+def test_f1_on_best_buy_its_later_weeks_and_its_totals(shared, tmp_path):
+    log = RealLog("bestbuy", tmp_path, shared)
+    assert log.score(events := log.events())["f1"] >= 0.9
+    assert log.score(events, log.october)["f1"] >= 0.85
+    assert log.score(log.events_of_totals())["f1"] >= 0.85
 
 
 def test_planted_events_are_found(cli, tmp_path):

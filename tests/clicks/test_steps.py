@@ -134,5 +134,5 @@ def test_ranking_on_a_path_with_a_node_apart():
 
 
 def test_a_window_is_fixed_in_the_calendar():
-    logged = [date(2023, 10, 1), date(2023, 11, 1), date(2024, 1, 1), date(2024, 2, 1)]
+    logged = [date(2023, 9, 1), date(2023, 11, 1), date(2024, 1, 1), date(2024, 2, 1)]
     assert DEFAULTS.clicks.window(logged[2], logged) == logged[1:3]

@@ -1,12 +1,13 @@
 """The nodes of the graph: every query with enough support, as in the paper, or the phrases that burst."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from eventdetect.arrays import Array, changes, encode, groups, ranges, users_of
+from eventdetect.arrays import Array, encode, groups, ranges, runs, users_of
 from eventdetect.clicks.eco import bursts, clustering
 from eventdetect.clicks.eco.verdicts import Hurdles
 from eventdetect.clicks.eco.window import SEARCH, Window
@@ -14,6 +15,7 @@ from eventdetect.settings.clicks import ClickSettings
 
 BATCH_PHRASES = 4096
 PART_SHARE = 0.8
+COMMONEST_QUERIES = 3
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,7 @@ class Candidates:
     """No search belongs to two of them. The biggest come first."""
 
     texts: list[str]
+    commonest: list[list[str]]  # The queries of each. The first is its text.
     searches: Array
     owners: Array  # For each search, the number of its candidate.
 
@@ -103,6 +106,8 @@ def _gather(window: Window, topics: list[Array]) -> Candidates:
     counted = counted.sort_by(
         [("owner", "ascending"), ("weight_sum", "descending"), ("length", "ascending"), ("text", "ascending")]
     )
-    texts = counted["text"].filter(changes(counted["owner"].to_numpy())).to_pylist()
+    bounds = pairwise(runs(counted["owner"].to_numpy()).tolist())
+    commonest = [counted["text"][start : min(stop, start + COMMONEST_QUERIES)].to_pylist() for start, stop in bounds]
+    texts = [queries[0] for queries in commonest]
     order = sorted(range(len(topics)), key=lambda n: (-sizes[n], texts[n]))
-    return Candidates([texts[n] for n in order], searches, np.argsort(order)[owners])
+    return Candidates([texts[n] for n in order], [commonest[n] for n in order], searches, np.argsort(order)[owners])

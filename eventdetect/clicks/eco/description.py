@@ -32,7 +32,7 @@ class Describer:
     window: Window
     sessions: Sessions
     joins: Array  # The edges that made the clusters.
-    hurdle: float
+    hurdles: verdicts.Hurdles
     settings: StreamSettings
 
     def finding(self, topic: Topic, nodes: Array, burst: Burst, evidence: float) -> Finding | None:
@@ -46,12 +46,13 @@ class Describer:
             return None
 
         users = bursts.daily_users(topic.searches, len(traffic))
-        expected = (_usual_rate(users, topic, burst, days) * traffic).round(2)
+        expected = _expected(users, topic, burst, days).round(2)
         usual = float(expected[days].sum())
         times_usual = round(float(users[days].sum() / usual), 1) if usual >= 1 else None
         peak = days.start + int(np.lexsort((-users[days], (expected - users)[days].round(DECIMALS)))[0])
         around = slice(max(days.start - MARGIN_DAYS, 0), min(days.stop + MARGIN_DAYS, len(traffic)))
         length, peak_day = days.stop - days.start, window.date(peak)
+        provisional = verdicts.is_going_on(burst, window)
 
         shown = wordings.shown(label)
         edges = self._edges(shown, nodes[during])
@@ -66,14 +67,14 @@ class Describer:
             days=length,
             length=next(name for name, most in LENGTHS.items() if length <= most),
             period=_period(peak, days, logged),
-            provisional=bool(burst.days.stop >= logged[-2]),
+            provisional=provisional,
             users=count,
             expected_users=round(usual, 1),
-            strength=round(evidence / (evidence + HALF_STRENGTH * self.hurdle), 3),
+            strength=round(evidence / (evidence + HALF_STRENGTH * self.hurdles.event), 3),
             reason=f"{size}, peaking on {peak_day.day} {peak_day:%B}",
             times_usual=times_usual,
             evidence=round(evidence, 1),
-            evidence_needed=round(self.hurdle, 1),
+            evidence_needed=round(self.hurdles.early if provisional else self.hurdles.event, 1),
             counted=window.counted,
             campaign=campaigns.is_link(label, wordings, shown, days, self.sessions),
             queries=ranking.queries(shown, edges),
@@ -90,7 +91,9 @@ class Describer:
             event = replace(event, reason=f"Probably a campaign link: {event.reason}")
         raised = window.date(burst.days.start), window.date(burst.days.stop - 1)
         opening = verdicts.is_opening(burst, traffic) or event.period == "before"
-        return Finding(event, raised, wordings.shares(), opening)
+        return Finding(
+            event, raised, wordings.shares(), opening, verdicts.is_early(burst, evidence, topic, self.hurdles)
+        )
 
     def _edges(self, shown: list[Shown], nodes: Array) -> Array:
         """What really brought the shown queries together: a phrase that they hold, or an edge between two phrases.
@@ -158,8 +161,8 @@ class Describer:
         return found
 
 
-def _usual_rate(users: Array, topic: Topic, burst: Burst, days: slice) -> float:
-    """The topic's share of traffic in the weeks before the event or, at the log's start, in the weeks after it.
+def _expected(users: Array, topic: Topic, burst: Burst, days: slice) -> Array:
+    """Users by day, had the topic kept pace with all others as in the weeks before (at the log's start, after).
 
     The burst test's own baseline leaves out a long build-up, and so may be far below what anyone would have expected.
     """
@@ -169,7 +172,8 @@ def _usual_rate(users: Array, topic: Topic, burst: Burst, days: slice) -> float:
     chosen = np.flatnonzero(ordinary[: days.start])[-USUAL_DAYS:]
     if len(chosen) < verdicts.OPENING_DAYS:
         chosen = np.append(chosen, days.stop + np.flatnonzero(ordinary[days.stop :])[:USUAL_DAYS])
-    return float(ratio(users[chosen].sum(), topic.window.traffic[chosen].sum()))
+    others = topic.window.traffic_without(topic.searches)
+    return np.asarray(others * ratio(users[chosen].sum(), others[chosen].sum()))
 
 
 def _size(times_usual: float | None, users: int, counted: str) -> str:

@@ -13,6 +13,7 @@ Verdict = Literal[
     "usual",
     "weak",
     "weekly",
+    "busy day",
     "few users",
     "common word",
     "no rise",
@@ -102,6 +103,7 @@ class Finding(Struct, frozen=True):
     raised: tuple[date, date]  # The first and last day above its baseline, thin tails included.
     phrases: dict[str, float]  # The share of its users who typed each of its commonest words and pairs.
     opening: bool  # The window has next to no days before it.
+    early: bool = False  # It counts only because it may still grow, and goes if it does not.
 
 
 class WeekQuery(Struct, frozen=True):

@@ -1,6 +1,4 @@
-"""The hybrid cover graph (section 4): queries, joined by cover, similarity and session edges."""
-
-from collections.abc import Sequence
+"""The hybrid cover graph (section 4): queries, joined by cover, similarity, session and name edges."""
 
 import numpy as np
 import pyarrow as pa
@@ -8,6 +6,7 @@ from scipy.sparse import csr_array, hstack, triu
 
 from eventdetect.arrays import Array, incidence, ratio
 from eventdetect.clicks.eco import association_rules, bipartite_graph, pruning, similarity
+from eventdetect.clicks.eco.candidates import Candidates
 from eventdetect.clicks.eco.phrases import keywords
 from eventdetect.settings.stream import StreamSettings
 
@@ -15,9 +14,9 @@ EDGE = np.dtype([("first", np.int64), ("second", np.int64), ("kind", "U10"), ("w
 HUB_QUERIES = 100  # A word or page that more queries share does not make them worth comparing.
 
 
-def edges(texts: Sequence[str], queries: Array, actions: Array, multi_topic: Array, settings: StreamSettings) -> Array:
-    """The edges among `texts`, as an array of `EDGE`. `queries` says which of them each action belongs to."""
-    clicks, count = settings.clicks, len(texts)
+def edges(nodes: Candidates, queries: Array, actions: Array, multi_topic: Array, settings: StreamSettings) -> Array:
+    """The edges among the nodes, as an array of `EDGE`. `queries` says which of them each action belongs to."""
+    clicks, texts, count = settings.clicks, nodes.texts, len(nodes.texts)
     words = similarity.respell(keywords(pa.array(texts, pa.string()), settings))
     pages = bipartite_graph.pair_users(queries, actions, (count, len(multi_topic)))
     lengths = np.sqrt(pages.multiply(pages).sum(axis=1))
@@ -28,11 +27,13 @@ def edges(texts: Sequence[str], queries: Array, actions: Array, multi_topic: Arr
     similar = clicks.alpha * similarity.content(words, count, first, second)
     similar += (1 - clicks.alpha) * similarity.feedback(pages, first, second)
     rules = association_rules.rules(queries, actions, count, clicks.rule_support, clicks.rule_confidence)
+    named = similarity.same_names(nodes.commonest if clicks.candidates == "phrases" else [], HUB_QUERIES)
     return np.concatenate(
         [
             _edges("cover", first, second, cover)[cover > 0],
             _edges("similarity", first, second, similar)[similar.round(9) >= round(1 / clicks.d_min, 9)],
             _edges("session", *rules),
+            _edges("name", *named, np.ones(len(named[0]))),
         ]
     )
 

@@ -93,9 +93,11 @@ def join(found: Mapping[date, Reading], stream: str) -> list[Joined]:
             elif any(old.finding.event.provisional or finding.event.month > old.month for old in known):
                 ids = tuple(name for old in known for name in joined.pop(old.ids[0]).ids)
                 joined[ids[0]] = Joined(ids, finding, month)
-        for name, old in joined.items():
+        for name, old in list(joined.items()):
             if found[old.month].summary.last_day < summary.last_day and not summary.is_stray:
                 joined[name] = _closed(old)
+                if old.finding.early:
+                    del joined[name]
     return list(joined.values())
 
 

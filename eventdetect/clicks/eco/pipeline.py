@@ -54,8 +54,8 @@ def _tested(
     actions, places = sessions.of(nodes.searches)
     owners, series = nodes.owners[places], daily(nodes.owners)
     navigational = pruning.navigational(nodes.texts, owners, actions["page"], sessions.pages, series[:, traffic > 0])
-    multi_topic = pruning.multi_topic(owners, actions, sessions.visits)
-    edges = hybrid_cover_graph.edges(nodes.texts, owners, actions, multi_topic, settings)
+    multi_topic = pruning.multi_topic(owners, actions, sessions.visits, sessions.spread / len(window.logged_days))
+    edges = hybrid_cover_graph.edges(nodes, owners, actions, multi_topic, settings)
     edges = edges[~navigational[edges["first"]] & ~navigational[edges["second"]]]
     yield Outcome(nodes.searches[navigational[nodes.owners]], "navigational"), None
 
@@ -63,12 +63,12 @@ def _tested(
     promising = bursts.may_burst(daily(cluster[nodes.owners]), traffic, hurdles.candidate, clicks.min_lift)
     promising[cluster[navigational]] = False
 
-    describer = Describer(window, sessions, joins, hurdles.event, settings)
+    describer = Describer(window, sessions, joins, hurdles, settings)
     members = groups(cluster[nodes.owners])
     for rows in (members[n] for n in np.flatnonzero(promising)):
         searches = nodes.searches[rows]
         votes = bursts.daily_votes(searches, len(traffic))
-        topic = Topic(window, searches, votes, bursts.find(votes, traffic, hurdles.event, clicks.min_lift))
+        topic = Topic(window, searches, votes, bursts.find(votes, traffic, hurdles.early, clicks.min_lift))
         for burst in topic.bursts:
             verdict, evidence = verdicts.judge(burst, topic, hurdles, settings)
             finding = describer.finding(topic, nodes.owners[rows], burst, evidence) if verdict == "event" else None

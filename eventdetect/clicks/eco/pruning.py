@@ -17,6 +17,7 @@ FEW_QUERIES = 5
 HABIT_SHARE = 0.05
 PAIR_SHARE = 0.02
 TOPIC_SHARE = 0.2
+STORY_SPREAD = 0.05
 GAP_SHARE = 0.1
 NEARBY_DAYS = 7
 STRAY_USERS = 5
@@ -114,15 +115,18 @@ def low_support(users: csr_array) -> csr_array:
     return csr_array((pairs.data[kept], (pairs.row[kept], pairs.col[kept])), shape=users.shape)
 
 
-def multi_topic(topics: Array, actions: Array, visits: Array) -> Array:
-    """The pages that many topics lead to: even the topic that sends them most sends a small share of their visits."""
+def multi_topic(topics: Array, actions: Array, visits: Array, spread: Array) -> Array:
+    """The pages that many topics lead to: even the topic that sends them most sends a small share of their visits.
+
+    A page whose visits all came at once is one story under many names. `spread` is a share of the log's days.
+    """
     clicked = actions["page"] >= 0
     topics, clicks = topics[clicked], actions[clicked]
     clicks["user"] += clicks["time"].astype("datetime64[D]").astype(np.uint64)  # A user counts once on each day.
     sent = count_users(topics, clicks["page"], clicks, (topics.max(initial=0) + 1, len(visits))).tocoo()
     most = np.zeros(len(visits))
     np.maximum.at(most, sent.col, sent.data)
-    return most < TOPIC_SHARE * visits
+    return np.asarray((most < TOPIC_SHARE * visits) & (spread > STORY_SPREAD))
 
 
 def gaps(day_users: Array) -> Array:

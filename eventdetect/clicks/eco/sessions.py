@@ -40,8 +40,8 @@ JOIN wanted ON sessions.user = wanted.user AND sessions.time::DATE = wanted.day 
 ORDER BY search
 """
 _VISITS = """
-SELECT sum(clicks)::BIGINT AS visits
-FROM (SELECT DISTINCT number, user, time::DATE, clicks FROM log JOIN pages USING (page))
+SELECT sum(clicks)::BIGINT AS visits, (quantile_disc(day, 0.75) - quantile_disc(day, 0.25))::BIGINT AS spread
+FROM (SELECT DISTINCT number, user, time::DATE AS day, clicks FROM log JOIN pages USING (page))
 GROUP BY number ORDER BY number
 """
 
@@ -51,6 +51,7 @@ class Sessions:
     actions: Array  # Of `ACTION`, in order of search.
     pages: list[str]
     visits: Array  # To each page, by way of any query. A user counts once a day.
+    spread: Array  # The days over which the middle half of each page's visits came.
 
     def of(self, searches: Array) -> tuple[Array, Array]:
         """The actions of some searches, and for each action the place of its search among them."""
@@ -79,6 +80,6 @@ def read_sessions(window: Window, searches: Array, session_minutes: float) -> Se
         actions["page"] = -1
         actions["page"][rows["page"].is_valid().to_numpy()], pages = encode(rows["page"].drop_null())
         connection.register("pages", pa.table({"page": pages, "number": np.arange(len(pages))}))
-        visits = connection.sql(_VISITS).to_arrow_table()["visits"].to_numpy()
+        visits = connection.sql(_VISITS).to_arrow_table()
     actions["page"][np.isin(actions["page"], np.flatnonzero(holds_email(pages)))] = -1
-    return Sessions(actions, pages.to_pylist(), visits)
+    return Sessions(actions, pages.to_pylist(), visits["visits"].to_numpy(), visits["spread"].to_numpy())

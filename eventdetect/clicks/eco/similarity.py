@@ -1,6 +1,8 @@
 """The distance function (section 5), for given pairs of queries."""
 
+import re
 from collections import defaultdict
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -12,6 +14,9 @@ from eventdetect.arrays import Array, incidence, ratio
 from eventdetect.clicks.eco.phrases import Keywords
 
 MISSPELLING_LETTERS = 5  # In a shorter word, one letter makes another word.
+FEWEST_INITIALS = 3
+LONGEST_NAME_WORDS = 6
+_WORDS = re.compile(r"[^\W_]+").findall
 
 
 def respell(found: Keywords) -> Keywords:
@@ -43,6 +48,37 @@ def content(found: Keywords, count: int, first: Array, second: Array) -> Array:
     sides = ([texts[n] for n in side.tolist()] for side in (first, second))
     edit = cpdist(*sides, scorer=Levenshtein.normalized_similarity, dtype=np.float64)
     return np.asarray((keyword + edit * (keyword > 0)) / 2)
+
+
+def same_names(queries: Sequence[Sequence[str]], most_holders: int) -> tuple[Array, Array]:
+    """The pairs of topics in which one's name is written in the other's queries, with other spacing or as initials.
+
+    Each topic is given by its commonest queries, and the first is its name. So "rock smith" finds "rocksmith 2", and
+    "modern warfare 3" finds "mw3". Topics come biggest first. A name of one plain word finds only bigger ones, so
+    that "arkham" follows "batman arkham city", but "xbox" does not gather every game.
+    """
+    holders = defaultdict[str, dict[int, int]](
+        dict
+    )  # For letters run together: in each topic, how many words they were.
+    for topic, texts in enumerate(queries):
+        for words in map(_WORDS, texts):
+            for start in range(len(words)):
+                for stop in range(start + 1, min(start + LONGEST_NAME_WORDS, len(words)) + 1):
+                    holders["".join(words[start:stop])].setdefault(topic, stop - start)
+    pairs = set[tuple[int, int]]()
+    for topic, texts in enumerate(queries):
+        words = _WORDS(texts[0])
+        initials = "".join(word if word.isdigit() else word[0] for word in words)
+        for name in ["".join(words), initials] if len(words) >= FEWEST_INITIALS else ["".join(words)]:
+            found = holders[name] if len(holders[name]) <= most_holders else {}
+            others = (
+                other
+                for other, length in found.items()
+                if other < topic or (other > topic and max(length, len(words)) > 1)
+            )
+            pairs.update((min(topic, other), max(topic, other)) for other in others)
+    first, second = np.array(sorted(pairs), np.int64).reshape(-1, 2).T
+    return first, second
 
 
 def cosine(pages: csr_array, first: Array, second: Array) -> Array:

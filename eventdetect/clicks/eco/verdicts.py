@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from statistics import median
 
 import numpy as np
+from scipy.ndimage import median_filter
 from scipy.special import kl_div
 
 from eventdetect.arrays import Array, ratio, users_of
@@ -12,15 +13,20 @@ from eventdetect.clicks.eco.bursts import DECIMALS, LENIENCY, Burst
 from eventdetect.clicks.eco.events import Verdict
 from eventdetect.clicks.eco.phrases import keywords
 from eventdetect.clicks.eco.window import Window, head_count, within
+from eventdetect.settings.clicks import MIN_USERS
 from eventdetect.settings.stream import StreamSettings
 
 CANDIDATE_MARGIN = 5.0  # A phrase may fall this far short, since others may join it.
 EVERYDAY_PHRASES = 2000
 MOST_DISPERSION = 3.0
+JUMP_EVIDENCE = 4.0
+FEW_JUMPS = 2
+RESTLESS_LIFT = 2.0
 OPENING_DAYS = 3
 SHORT_DAYS = 7
 RISE = 2.0
-SEASON_DAYS = 20  # The standard deviation of the narrowest bump that is a season.
+SEASON_DAYS = 18  # The standard deviation of the narrowest bump that is a season.
+FURTHEST_PEAK_DAYS = 3 * SEASON_DAYS  # Outside the window. The further a peak is, the steeper is the slope up to it.
 SEASON_MARGIN = 3.0  # A burst's days were picked to fit, so they must fit this much better than a season does.
 SEASON_LIFT = 1.5
 FITTING_ROUNDS = 100
@@ -34,26 +40,52 @@ FEW_USERS_MARGIN = 1.25
 class Hurdles:
     candidate: float
     event: float
+    early: float  # For a burst that is still going on when the log ends.
+    restlessness: Array  # For each day, how many times the hurdle a burst on it needs.
     dispersion: float  # The variance of an everyday phrase's daily users, over what chance alone would give.
 
 
 def hurdles(window: Window, phrases: Array, totals: Array, min_evidence: float) -> Hurdles:
     """More phrases give chance more tries, and a log whose everyday phrases swing widely makes a swing mean less."""
     luckiest = 1.5 * np.log(1 + len(phrases) / 5)  # As measured in logs with no events, of up to a million phrases.
-    chance = max(min_evidence, luckiest)
-    logged = window.logged_days
-    daily = window.daily_users(phrases[totals >= len(logged)][:EVERYDAY_PHRASES])  # Keys are hashes: a fair sample.
-    daily = daily[np.count_nonzero(daily, axis=1) >= len(logged) / 3][:, logged]
+    chance = float(max(min_evidence, luckiest))
+    days = len(window.logged_days)
+    restlessness = _restlessness(window, phrases[totals >= days / 4][:EVERYDAY_PHRASES])
+    calm = np.flatnonzero(window.is_logged & (restlessness == 1))
+    daily = window.daily_users(phrases[totals >= days][:EVERYDAY_PHRASES])  # Keys are hashes, so this is a fair sample.
+    daily = daily[np.count_nonzero(daily[:, calm], axis=1) >= len(calm) / 3][:, calm]
     noise = dispersion = 1.0
-    if len(daily) and len(logged) > 1:
-        expected = np.outer(daily.sum(axis=1), window.traffic[logged] / window.traffic.sum())
+    if len(daily) and len(calm) > 1:
+        expected = np.outer(daily.sum(axis=1), window.traffic[calm] / window.traffic[calm].sum())
         residuals = (daily - expected) / np.sqrt(expected)
         # Swings over weeks are partly the events themselves, so they count only up to a limit. Noise from one day to
         # the next counts in full: a difference of two days has twice the variance of one.
         noise = max(float(np.median(np.mean(np.diff(residuals) ** 2, axis=1))) / 2, 1)
         dispersion = max(min(float(np.median(residuals.var(axis=1, ddof=1))), MOST_DISPERSION), noise)
     candidate = max(chance - CANDIDATE_MARGIN, chance / 2)
-    return Hurdles(*(round(float(value), DECIMALS) for value in (candidate * noise, chance * dispersion, dispersion)))
+    return Hurdles(
+        candidate=round(candidate * noise, DECIMALS),
+        event=round(chance * dispersion, DECIMALS),
+        early=round(chance * noise, DECIMALS),
+        restlessness=restlessness,
+        dispersion=round(dispersion, DECIMALS),
+    )
+
+
+def _restlessness(window: Window, phrases: Array) -> Array:
+    """Totals have no hours or users by which to know a crawler, but it makes many everyday phrases jump on one day.
+
+    One more jump on such a day means less.
+    """
+    logged, factors = window.logged_days, np.ones(len(window.traffic))
+    daily = window.daily_users(phrases)[:, logged]
+    daily = daily[np.count_nonzero(daily, axis=1) >= len(logged) / 4]
+    if daily.size and window.counted == "searches":
+        expected = median_filter(daily / window.traffic[logged], (1, 7), mode="mirror") * window.traffic[logged] + 0.5
+        jumps = np.count_nonzero((daily > expected) & (kl_div(daily, expected) > JUMP_EVIDENCE), axis=0) + FEW_JUMPS
+        times_usual = jumps / np.median(jumps)
+        factors[logged] = np.where(times_usual >= RESTLESS_LIFT, times_usual**2, 1)
+    return factors
 
 
 @dataclass(frozen=True)
@@ -70,17 +102,24 @@ def judge(burst: Burst, topic: Topic, needed: Hurdles, settings: StreamSettings)
     """The first rule that a burst fails, or "event"; and its evidence."""
     traffic, searches = topic.window.traffic, within(topic.searches, burst.core)
     evidence = beyond_weekday(burst, topic.votes, traffic, settings.clicks.min_lift)
-    margin = evidence / needed.event
+    going_on = is_going_on(burst, topic.window)
+    hurdle = needed.early if going_on else needed.event
+    restless = needed.restlessness[burst.core].min()
+    margin, users = evidence / hurdle, head_count(searches)
     verdict: Verdict = "event"
-    if margin < 1:
+    if burst.evidence < hurdle:
+        verdict = "weak"
+    elif margin < 1:
         verdict = "weekly"
-    elif margin < FEW_USERS_MARGIN and head_count(searches) <= FEW_USERS:
+    elif margin < round(restless, DECIMALS):
+        verdict = "busy day"
+    elif (margin < FEW_USERS_MARGIN and users <= FEW_USERS) or users < MIN_USERS * topic.window.one_person:
         verdict = "few users"
     elif margin < DISAGREEMENT_MARGIN and not _users_agree(topic.window, searches, settings):
         verdict = "common word"
     elif not has_shape(burst, topic.bursts, topic.votes, traffic):
         verdict = "no rise"
-    elif is_season(burst, topic, needed):
+    elif is_season(burst, topic, needed, peak_ahead=SEASON_DAYS if going_on else FURTHEST_PEAK_DAYS):
         verdict = "season"
     return verdict, evidence
 
@@ -100,6 +139,18 @@ def beyond_weekday(burst: Burst, votes: Array, traffic: Array, lift: float) -> f
 def _median(rates: Array) -> float:
     known = rates[~np.isnan(rates)].tolist()
     return median(known) if known else 0.0
+
+
+def is_early(burst: Burst, evidence: float, topic: Topic, needed: Hurdles) -> bool:
+    """Whether an event passed only by the milder rules for one that is still going on."""
+    return is_going_on(burst, topic.window) and (
+        evidence < needed.event or is_season(burst, topic, needed, FURTHEST_PEAK_DAYS)
+    )
+
+
+def is_going_on(burst: Burst, window: Window) -> bool:
+    """The log's last day may be only partly there, so a burst that lasts until the day before counts."""
+    return bool(burst.days.stop >= window.logged_days[-2])
 
 
 def is_opening(burst: Burst, traffic: Array) -> bool:
@@ -125,15 +176,16 @@ def has_shape(burst: Burst, others: list[Burst], votes: Array, traffic: Array) -
     return rate(core) >= RISE * rate(earlier)
 
 
-def is_season(burst: Burst, topic: Topic, needed: Hurdles) -> bool:
+def is_season(burst: Burst, topic: Topic, needed: Hurdles, peak_ahead: int) -> bool:
     """Whether a slow swell explains the topic about as well as this burst does, and leaves no burst on its days."""
-    if burst.days.stop - burst.days.start <= OPENING_DAYS:
+    is_short = burst.days.stop - burst.days.start <= SHORT_DAYS
+    if is_short and topic.votes[burst.days].sum() > topic.votes.sum() / 2:  # Most events, and no need for a fit.
         return False
     votes, traffic = topic.votes.copy(), topic.window.traffic.copy()
     for other in topic.bursts:
         if other.evidence > burst.evidence:  # It would bend the swell towards itself.
             votes[other.days] = traffic[other.days] = 0
-    as_season = _smooth_fit(votes, traffic)
+    as_season = _smooth_fit(votes, traffic, peak_ahead)
     part = np.zeros(len(votes), int)  # A rate each for the usual days, the burst's shoulders and its core.
     part[burst.days], part[burst.core] = 1, 2
     as_burst = ratio(np.bincount(part, votes), np.bincount(part, traffic))[part] * traffic
@@ -143,9 +195,10 @@ def is_season(burst: Burst, topic: Topic, needed: Hurdles) -> bool:
     return not any(one.core.start < burst.days.stop and burst.days.start < one.core.stop for one in left)
 
 
-def _smooth_fit(votes: Array, traffic: Array) -> Array:
+def _smooth_fit(votes: Array, traffic: Array, peak_ahead: int) -> Array:
     """The likeliest votes by day if the topic's share is a sum of wide bell curves, by expectation maximisation."""
-    centres = np.arange(-2 * SEASON_DAYS, len(votes) + 2 * SEASON_DAYS, SEASON_DAYS / 2)
+    first, last = np.flatnonzero(traffic)[[0, -1]]
+    centres = np.arange(last + peak_ahead, first - 2 * SEASON_DAYS, -SEASON_DAYS / 2)
     curves = np.exp(-(((np.arange(len(votes)) - centres[:, None]) / SEASON_DAYS) ** 2) / 2) * traffic
     curves = curves[:, traffic > 0] / curves.sum(axis=1, keepdims=True)
     sizes, seen = np.ones(len(centres)), votes[traffic > 0]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import date, timedelta
+from functools import cached_property
 from itertools import compress
 
 import numpy as np
@@ -21,6 +22,8 @@ SEARCH = np.dtype(
         ("day", np.int32),
     ]
 )
+LONE_EVENTS = 10  # A month may have this many real events that nobody searches for on any second day.
+FEWEST_LONE_QUERIES = 200  # A month. Totals with fewer were cut to their top queries, and tell nothing of one person.
 HEAVY_WEIGHT = 0.125  # A power of two, so that sums are exact in any order.
 
 
@@ -42,6 +45,7 @@ class Window:
             self.day_users[first : first + len(month.day_users)] = month.day_users
         self.is_logged = ~pruning.gaps(self.day_users)
         self.logged_days = np.flatnonzero(self.is_logged)
+        self._query_weights = np.ones(self._first_queries[-1], np.float32)
         self.traffic = self._steady_traffic() * self.is_logged
 
     def _steady_traffic(self) -> Array:
@@ -53,12 +57,25 @@ class Window:
         for first, month in zip(self._first_days, self.months, strict=True):
             heavy = np.unique(np.concatenate([heavy, *compress(month.heavy, self.is_logged[first:])]))
         traffic = np.zeros(len(self.day_users))
-        for first, month in zip(self._first_days, self.months, strict=True):
-            weights = np.ones(len(month.queries))
+        for n, (first, month) in enumerate(zip(self._first_days, self.months, strict=True)):
+            weights = self._query_weights[self._first_queries[n] : self._first_queries[n + 1]]
             weights[month.holders[_find(month.keys, heavy)[1]].indices] = HEAVY_WEIGHT
             weights = np.repeat(weights, np.diff(month.starts)) * month.weight
             traffic[first : first + len(month.day_users)] = np.bincount(month.day, weights, len(month.day_users))
         return traffic
+
+    def traffic_without(self, searches: Array) -> Array:
+        own = searches["weight"] * self._query_weights[searches["query"]]
+        return np.asarray(self.traffic - np.bincount(searches["day"], own, len(self.traffic)))
+
+    @cached_property
+    def one_person(self) -> float:
+        """How much of a count may be one person's. In totals, a query that is seen on a single day is mostly that."""
+        if self.counted != "searches":
+            return 1
+        lone = [month.weight[month.starts[:-1][np.diff(month.starts) == 1]] for month in self.months]
+        counts = np.concatenate(lone)
+        return float(np.sort(counts)[-LONE_EVENTS * len(lone)]) if len(counts) >= FEWEST_LONE_QUERIES * len(lone) else 1
 
     def number(self, day: date) -> int:
         return (day - self.first_day).days
