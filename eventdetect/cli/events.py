@@ -22,6 +22,7 @@ def events(
         int | None, typer.Option(min=1, max=10**6, metavar="N", help="Only the last N hours of data, in whole slots.")
     ] = None,
     kind: Annotated[Literal["news", "clicks"] | None, typer.Option(help="Only one detector's events.")] = None,
+    growing: Annotated[bool, typer.Option("--growing", help="Only news that grew as the period ended.")] = False,
     sections: Sections = None,
     without: Without = None,
     beat: BeatName = "",
@@ -46,14 +47,21 @@ def events(
     from eventdetect.settings import beats
 
     opened = open_stream(stream)
-    sort = sort or ("strongest" if words or first_day or last_day or hours else "newest")
+    sort = sort or ("strongest" if words or first_day or last_day or hours or growing else "newest")
     scope = Scope(
         stream, first_day, last_day, beats=beats.chosen(opened.settings.beats, beat, sections or (), without or ())
     )
     most = TABLE_EVENTS if limit is None and format == "table" else limit or None
     with opened.database.read() as connection:
         found = listing.find(
-            connection, scope, kind=kind, search=" ".join(words or []), sort=sort, hours=hours, limit=most
+            connection,
+            scope,
+            kind=kind,
+            search=" ".join(words or []),
+            sort=sort,
+            hours=hours,
+            only_growing=growing,
+            limit=most,
         )
     if format != "table":
         with terminal.data_output() as out:

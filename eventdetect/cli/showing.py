@@ -3,7 +3,7 @@
 from itertools import groupby
 
 from eventdetect.cli.showing_related import related
-from eventdetect.cli.terminal import Figure, hint, more, paragraph, say, section, table
+from eventdetect.cli.terminal import Figure, hint, is_narrower, more, paragraph, say, section, table
 from eventdetect.reading import listing, streams
 from eventdetect.reading.details import ClickEvent, NewsEvent
 from eventdetect.reading.reports import Row
@@ -12,6 +12,7 @@ from eventdetect.wording import count, days, searches
 from eventdetect.workspace import Stream
 
 LEVELS = "·▁▂▃▄▅▆▇█"
+ONE_LINE = 150  # The columns that an event and its headline need side by side.
 BAR = 30  # Characters for the highest day.
 
 
@@ -23,7 +24,10 @@ def events(rows: list[Row]) -> None:
     for name, usual in (("size", {""}), ("section", {None}), ("state", {"ended"}), ("kind", {rows[0]["kind"]})):
         if {row[name] for row in rows} == usual:
             del titles[name]
-    table(list(titles.values()), ([row[name] for name in titles] for row in rows))
+    below = [row["summary"] for row in rows] if is_narrower(ONE_LINE) else []
+    if below:
+        del titles["summary"]
+    table(list(titles.values()), ([row[name] for name in titles] for row in rows), below)
 
 
 def explanation(found: Explanation) -> None:

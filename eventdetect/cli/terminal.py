@@ -47,8 +47,11 @@ def hint(text: str) -> None:
     typer.echo(plain(text), err=True)
 
 
-def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Aligned columns, numbers to the right. On a terminal the longest texts are cut to fit; in a pipe, nothing is."""
+def table(header: Sequence[str], rows: Iterable[Sequence[object]], notes: Sequence[str] = ()) -> None:
+    """Aligned columns, numbers to the right. On a terminal the longest texts are cut to fit; in a pipe, nothing is.
+
+    `notes` has a text for each row, to go on a line of its own below it.
+    """
     rows = list(rows)
     kinds = [{type(row[n]) for row in rows} for n in range(len(header))]
     sides: list[Side] = ["right" if kind & {int, float, Figure} else "left" for kind in kinds]
@@ -63,8 +66,14 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         drawn = tabulate(cells, header, "plain", colalign=sides, disable_numparse=True, preserve_whitespace=True)
     head, *body = (line.rstrip() for line in drawn.splitlines())
     _print(head, bold=True)
+    if notes:
+        body = [f"{line}\n    {plain(note)}" for line, note in zip(body, notes, strict=True)]
     if body:
         _print("\n".join(body))
+
+
+def is_narrower(columns: int) -> bool:
+    return sys.stdout.isatty() and shutil.get_terminal_size().columns < columns
 
 
 def section(rows: Sequence[Mapping[str, object]], /, **titles: str) -> None:

@@ -21,6 +21,7 @@ _EXPECTED = dict.fromkeys(("from", "to", "date"), "a day such as 2024-03-12") | 
     "kind": "news or clicks",
     "sort": "strongest or newest",
     "when": "now, 24h, 7d or all",
+    "growing": "true or false",
     "page": "a page number, from 1",
     "format": "csv or html",
 }
@@ -39,6 +40,7 @@ class Choices(msgspec.Struct, frozen=True, omit_defaults=True):
     section: Text = ""
     without: Text = ""
     beat: Text = ""
+    growing: bool = False
     page: Annotated[int, Meta(ge=1, le=10**6)] = 1
     report: Text = ""
     format: Literal["csv", "html"] | None = None  # Download the page's list, or the brief.

@@ -29,6 +29,7 @@ def context(connection: sa.Connection, stream: Stream, chosen: Choices) -> dict[
         search=chosen.search,
         sort=chosen.sort,
         hours=HOURS[when] if when else None,
+        only_growing=chosen.growing,
         limit=None if is_download else PAGE_EVENTS,
         offset=0 if is_download else (chosen.page - 1) * PAGE_EVENTS,
     )

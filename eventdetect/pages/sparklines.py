@@ -12,6 +12,7 @@ from eventdetect import wording
 from eventdetect.pages import charts
 from eventdetect.reading import reports
 from eventdetect.reading.reports import Row, Scope
+from eventdetect.store.tables.inputs import slots
 from eventdetect.workspace import Stream
 
 MOST_DAYS_BY_SLOT = 14  # On a longer axis a slot would be too thin to see.
@@ -47,12 +48,9 @@ def draw(connection: sa.Connection, stream: Stream, events: list[Row], first: da
             paths[event_id] = path(((*bar[:2], value) for (bar, _), value in series.items()), axis, most)
             texts = ((bar, f"{when}: {amount(value, measure)}") for (bar, when), value in series.items())
             tips[event_id] = charts.tips(texts, axis)
-    gaps = reports.read(connection, "gaps", Scope(stream.name, first, last))
-    missing = (
-        (charts.slot_bar(gap["first_slot"], zone, 1)[0], *charts.slot_bar(gap["last_slot"], zone, 1)[1:])
-        for gap in gaps
-        if gap["status"] == "missing"
-    )
+    without_input = sa.select(slots.c.slot).filter_by(stream=stream.name, status="missing").order_by(slots.c.slot)
+    gaps = connection.scalars(without_input.where(slots.c.day.between(first, last)))
+    missing = (charts.slot_bar(slot, zone, 1) for slot in gaps)
     return Sparklines(axis, paths, tips, charts.bands(missing, axis))
 
 

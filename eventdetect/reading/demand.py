@@ -15,33 +15,32 @@ FIELDS = ["query", "other_queries", "gap", "searches", "sightings", "best_rank",
 
 def stories(connection: sa.Connection, scope: Scope, language: str) -> list[Row]:
     """The view uncovered_queries with one row a story, the biggest first, less what an event of those days covers."""
-    p, period = profiles.c, ranking.period_of(connection, scope)
-    # Where the stream has own_domains, only their articles count as coverage.
-    covering = sa.select(p.event_id, p.query_key).where(p.stream == scope.stream, period.holds(p.slot))
-    covering = covering.where(p.event_id.is_not(None), sa.func.coalesce(p.own_matches, 1) > 0)
-    covered = {name for pair in connection.execute(covering).all() for name in pair}
-    days = replace(scope, beats=())
-    uncovered = reports.fetch(connection, reports.select(connection, "uncovered_queries", days).order_by(None))
-    rows = [row for row in uncovered if row["query_key"] not in covered and row["event_id"] not in covered]
+    rows = _uncovered(connection, scope)
     queries = list({row["query_key"] for row in rows})
     terms = dict(zip(queries, analyser(language).terms(queries).to_pylist(), strict=True))
-    if scope.beats:
-        events = search.on_beats(
-            connection, scope.stream or "", scope.beats, {row["event_id"] for row in rows} - {None}
-        )
-        is_on = search.text_is_on(scope.beats, language)
-        rows = [
-            row for row in rows if (row["event_id"] in events if row["event_id"] else is_on(terms[row["query_key"]]))
-        ]
-    # "Maui fires" and "fire in Maui" are one story, as are the queries of one event.
-    story_of = {query: frozenset(words) - analyser(language).stop_terms or query for query, words in terms.items()}
-    story_of |= {
+    event_of = {
         row["query_key"]: row["event_id"] for row in sorted(rows, key=lambda row: row["day"]) if row["event_id"]
     }
-    grouped = defaultdict(list)
+    events_on_beats = search.on_beats(connection, scope.stream or "", scope.beats, set(event_of.values()))
+    is_on_beats, stop_terms = search.text_is_on(scope.beats, language), analyser(language).stop_terms
+    grouped: dict[object, list[Row]] = defaultdict(list)
     for row in rows:
-        grouped[story_of[row["query_key"]]].append(row)
+        query = row["query_key"]
+        if event_of.get(query) in events_on_beats:
+            grouped[event_of[query]].append(row)
+        elif query not in event_of and is_on_beats(terms[query]):
+            grouped[frozenset(terms[query]) - stop_terms or query].append(row)  # "Maui fires" is "fire in Maui".
     return sorted(map(_story, grouped.values()), key=lambda story: _size(story, story["query"]))
+
+
+def _uncovered(connection: sa.Connection, scope: Scope) -> list[Row]:
+    p, c = profiles.c, reports.table("uncovered_queries").c
+    # Where the stream has own_domains, only their articles count as coverage.
+    covers = p.event_id.is_not(None) & (sa.func.coalesce(p.own_matches, 1) > 0)
+    covering = sa.exists().where(covers, p.stream == c.stream, ranking.period_of(connection, scope).holds(p.slot))
+    days = reports.select(connection, "uncovered_queries", replace(scope, beats=())).order_by(None)
+    is_covered = covering.where(p.query_key == c.query_key) | covering.where(p.event_id == c.event_id)
+    return reports.fetch(connection, days.where(~is_covered))
 
 
 def _story(rows: list[Row]) -> Row:

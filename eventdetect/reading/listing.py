@@ -52,6 +52,7 @@ def find(
     search: str = "",
     sort: Sort = "strongest",
     hours: int | None = None,
+    only_growing: bool = False,
     limit: int | None = None,
     offset: int = 0,
 ) -> Listing:
@@ -63,6 +64,9 @@ def find(
     ranked = list(ranking.news(connection, scope, period))
     if kind != "news":
         ranked += ranking.clicks(connection, scope, period)
+    if only_growing:
+        growing = ranking.growing(connection, scope.stream, period)
+        ranked = [row for row in ranked if row[0] in growing]
     if sort == "newest":
         c = reports.table("all_events").c
         days = replace(scope, first_day=period.first_day, last_day=period.last_day)

@@ -5,7 +5,7 @@ The view event_days is the same ranking for single days.
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from math import ceil
 from typing import Any
@@ -119,9 +119,9 @@ def captions(connection: sa.Connection, stream: str | None, period: Period, ids:
         sightings[row.event_id].append(row)
     if not sightings:
         return {}
-    growing, starts = _growing(connection, stream, period), _starts(connection, ids)
+    grown, starts = growing(connection, stream, period), _starts(connection, ids)
     return {
-        event_id: _caption(rows, period, event_id in growing) | {"started_at": starts[event_id]}
+        event_id: _caption(rows, period, event_id in grown) | {"started_at": starts[event_id]}
         for event_id, rows in sightings.items()
     }
 
@@ -149,9 +149,10 @@ def _caption(sightings: list[sa.Row[Any]], period: Period, is_growing: bool) -> 
     }
 
 
-def _growing(connection: sa.Connection, stream: str | None, period: Period) -> set[str]:
+def growing(connection: sa.Connection, stream: str | None, period: Period) -> set[str]:
+    """The news events that were growing as the period ended."""
     c = reports.table("event_growth").c
-    closing = c.slot.between(period.closing_slot, period.last_slot)
+    closing = replace(period, first_slot=period.closing_slot).holds(c.slot)
     return set(connection.scalars(sa.select(c.event_id).where(c.stream == stream, closing)))
 
 

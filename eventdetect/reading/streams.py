@@ -27,14 +27,16 @@ def _named_in(connection: sa.Connection, table: sa.Table) -> list[str]:
 
 
 def days_of_data(connection: sa.Connection, stream: str) -> tuple[date, date]:
-    """The first and the last day of a stream that has events: of its slots, its click months and their events."""
-    c = click_events.c
+    """The first and the last day of a stream that has events: of its slots, its click log and its click events."""
     ends = [
         day
-        for column in (slots.c.day, click_months.c.month, c.first_day, c.last_day)
+        for column in (slots.c.day, click_events.c.first_day, click_events.c.last_day)
         for end in (sa.func.min, sa.func.max)
         if (day := connection.scalar(sa.select(end(column)).where(column.table.c.stream == stream)))
     ]
+    for summary in connection.scalars(sa.select(click_months.c.summary).filter_by(stream=stream)):
+        if summary and not summary["is_stray"]:
+            ends += [date.fromisoformat(summary[end]) for end in ("first_day", "last_day")]
     return min(ends), max(ends)
 
 

@@ -53,7 +53,7 @@ def test_from_a_search_to_an_event_to_its_verdicts_by_keyboard(page, address):
     page.goto(address)
     page.get_by_label("Search").press_sequentially("evacuated\n")
     expect(page.get_by_role("heading", level=3)).to_have_text(["Dam burst"])
-    page.get_by_role("link", name="Dam burst").press("Enter")
+    page.get_by_role("link", name="Dam burst", exact=True).press("Enter")
     expect(page.get_by_role("link", name="Valley evacuated").first).to_have_attribute("href", "https://a.example/3")
     page.get_by_role("link", name="alder valley").press("Enter")
     expect(page.get_by_role("row").nth(1)).to_contain_text("0.499 < 0.5")

@@ -196,9 +196,9 @@ def test_text_stays_text_on_a_terminal(read, command):
 def test_a_table_is_cut_to_fit_a_terminal(read, monkeypatch):
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
     monkeypatch.setenv("COLUMNS", "80")
-    lines = read("events").stdout.splitlines()[1:]
-    assert max(map(len, lines)) == 80
-    assert lines[0].startswith("ehostile")
+    row, headline, *_ = read("events").stdout.splitlines()[1:]
+    assert (len(row), row[:8], row[-1]) == (80, "ehostile", "…")
+    assert headline.startswith("    =1+1")
 
 
 def test_a_closed_pipe_and_an_ascii_locale_are_no_errors(home):

@@ -182,6 +182,7 @@ def test_growing_compares_like_with_like(stream, open_slot):
     write(stream, sightings + [(open_slot, "enew", "new", 100, "")] * bool(open_slot), open_slot=open_slot)
     states = {event["event_id"]: event["state"] for event in find(stream, hours=24)}
     assert states == {"eup": "growing", "eflat": "active", "egone": "ended"} | ({"enew": "active"} if open_slot else {})
+    assert ids(stream, only_growing=True) == "eup"
 
 
 def test_demand_has_one_row_a_story_over_the_whole_period(stream):
