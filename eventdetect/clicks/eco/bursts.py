@@ -173,4 +173,4 @@ def _log_likelihood_ratio(inside: Array, total: Array, traffic_share: Array) -> 
 def _visits(searches: Array) -> Array:
     """One search for each user and day, in order of user."""
     order = np.lexsort((searches["day"], searches["user"]))
-    return np.asarray(searches[order[changes(searches["user"][order], searches["day"][order])]])
+    return searches.take(order[changes(searches["user"][order], searches["day"][order])])

@@ -86,6 +86,8 @@ def bursting_phrases(window: Window, keys: Array, hurdles: Hurdles, settings: Cl
 
 def _keeps_own_time(part: _Phrase, whole: _Phrase, traffic: Array, settings: ClickSettings) -> bool:
     """Whether a longer phrase is another topic than the rest of its word, as "just dance" is to "dance central"."""
+    if part.burst.days == whole.burst.days:
+        return False
     if part.searches["weight"].sum() > PART_SHARE * whole.searches["weight"].sum():
         return False
     inside = np.isin(whole.searches["id"], part.searches["id"], assume_unique=True)

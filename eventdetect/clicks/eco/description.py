@@ -10,7 +10,7 @@ from eventdetect.arrays import Array, ratio, users_of
 from eventdetect.clicks.eco import bipartite_graph, bursts, campaigns, ranking, verdicts
 from eventdetect.clicks.eco.bursts import DECIMALS, Burst
 from eventdetect.clicks.eco.events import ClickEvent, Day, Edge, Finding, Strength, UnmetSearch
-from eventdetect.clicks.eco.labels import Shown, Wordings
+from eventdetect.clicks.eco.labels import Shown, Vocabulary, Wordings
 from eventdetect.clicks.eco.sessions import Sessions
 from eventdetect.clicks.eco.verdicts import Topic
 from eventdetect.clicks.eco.window import Window, head_count, within
@@ -31,6 +31,7 @@ UNMET_SHARE = 0.2
 class Describer:
     window: Window
     sessions: Sessions
+    vocabulary: Vocabulary
     joins: Array  # The edges that made the clusters.
     hurdles: verdicts.Hurdles
     settings: StreamSettings
@@ -41,7 +42,7 @@ class Describer:
         days = main_days(topic.votes - burst.usual_rate * traffic, burst.days)
         during = (topic.searches["day"] >= days.start) & (topic.searches["day"] < days.stop)
         searches, count = topic.searches[during], head_count(topic.searches[during])
-        wordings = Wordings(window, topic.searches, during, self.settings.language)
+        wordings = Wordings(window, topic.searches, during, self.vocabulary)
         if count < self.settings.clicks.min_users or not (label := wordings.label()):
             return None
 

@@ -5,8 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from heapq import nsmallest
+from itertools import chain
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from eventdetect.arrays import Array, encode, users_of
 from eventdetect.clicks.eco.pruning import is_cut_short
@@ -41,12 +44,30 @@ class _Phrase:
     queries: frozenset[str]
 
 
+class Vocabulary:
+    """The terms of words. Each call to the analyser costs milliseconds, so all events share one."""
+
+    def __init__(self, language: str, queries: pa.Array) -> None:
+        self._analyser, self._terms = analyser(language), dict[str, list[str]]()
+        self.stop_terms = self._analyser.stop_terms
+        self._learn(pc.ascii_split_whitespace(queries).flatten().unique().to_pylist())
+
+    def terms(self, texts: Iterable[str]) -> list[tuple[str, ...]]:
+        words = [text.split(" ") for text in texts]
+        if unknown := set(chain(*words)).difference(self._terms):  # Pieces of text that has no spaces.
+            self._learn(list(unknown))
+        return [tuple(chain(*map(self._terms.__getitem__, its_words))) for its_words in words]
+
+    def _learn(self, words: list[str]) -> None:
+        self._terms.update(zip(words, self._analyser.terms(words).cast(pa.list_(pa.string())).to_pylist(), strict=True))
+
+
 class Wordings:
     """What the users of a topic typed. `during` says which of its searches are the event's."""
 
-    def __init__(self, window: Window, topic: Array, during: Array, language: str) -> None:
+    def __init__(self, window: Window, topic: Array, during: Array, vocabulary: Vocabulary) -> None:
         self._topic, self._searches = topic, (searches := topic[during])
-        self._analyser, self._user = analyser(language), searches["user"]
+        self._vocabulary, self._user = vocabulary, searches["user"]
         self._may_be_unfinished = window.may_hold_keystrokes
         self._weights = None  # Counting is much faster without them.
         if window.counted == "searches":
@@ -123,10 +144,10 @@ class Wordings:
                 for last in words[n : n + LONGEST_WORDS]:
                     holders[query[first.start() : last.end()]].add(query)
         spellings = defaultdict[tuple[str, ...], list[str]](list)
-        for text, terms in zip(holders, self._analyser.terms(list(holders)).to_pylist(), strict=True):
-            spellings[tuple(terms)].append(text)
+        for text, terms in zip(holders, self._vocabulary.terms(holders), strict=True):
+            spellings[terms].append(text)
         phrases = []
-        stop = self._analyser.stop_terms
+        stop = self._vocabulary.stop_terms
         for terms, texts in spellings.items():
             users, text = min((-self._count(holders[text]), text) for text in texts)
             typed_alone = self.typed.get(text, 0) >= MIN_USERS

@@ -10,6 +10,7 @@ from eventdetect.arrays import Array, count_users, groups
 from eventdetect.clicks.eco import bursts, candidates, clustering, hybrid_cover_graph, pruning, tallies, verdicts
 from eventdetect.clicks.eco.description import Describer
 from eventdetect.clicks.eco.events import Finding, Reading
+from eventdetect.clicks.eco.labels import Vocabulary
 from eventdetect.clicks.eco.sessions import read_sessions
 from eventdetect.clicks.eco.tallies import Outcome
 from eventdetect.clicks.eco.verdicts import Hurdles, Topic
@@ -63,7 +64,8 @@ def _tested(
     promising = bursts.may_burst(daily(cluster[nodes.owners]), traffic, hurdles.candidate, clicks.min_lift)
     promising[cluster[navigational]] = False
 
-    describer = Describer(window, sessions, joins, hurdles, settings)
+    vocabulary = Vocabulary(settings.language, window.texts(np.unique(nodes.searches["query"])))
+    describer = Describer(window, sessions, vocabulary, joins, hurdles, settings)
     members = groups(cluster[nodes.owners])
     for rows in (members[n] for n in np.flatnonzero(promising)):
         searches = nodes.searches[rows]

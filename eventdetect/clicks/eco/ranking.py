@@ -1,7 +1,6 @@
 """Ranking (section 6.1): queries by their place in the event's graph and their support, pages by support and rank."""
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components, shortest_path
 
 from eventdetect.arrays import Array, groups, ratio, users_of
 from eventdetect.clicks.eco.events import Page, RankedQuery
@@ -16,7 +15,7 @@ def dominating_set(adjacent: Array) -> Array:
     """A connected dominating set of each component, grown greedily. Earlier nodes win ties."""
     near = adjacent | np.eye(len(adjacent), dtype=bool)
     chosen = np.zeros(len(adjacent), bool)
-    for component in groups(connected_components(adjacent, directed=False)[1]):
+    for component in groups(np.isfinite(_steps(adjacent)).argmax(axis=1)):
         reached = np.zeros(len(adjacent), bool)
         while not reached[component].all():
             options = np.flatnonzero(reached) if reached.any() else component
@@ -28,8 +27,17 @@ def dominating_set(adjacent: Array) -> Array:
 
 def closeness(adjacent: Array) -> Array:
     """The mean of one over the steps to each other node, so one that cannot be reached adds nothing."""
-    steps = shortest_path(adjacent, directed=False, unweighted=True)
+    steps = _steps(adjacent)
     return np.asarray(ratio(np.ones_like(steps), steps).sum(axis=1) / max(len(adjacent) - 1, 1))
+
+
+def _steps(adjacent: Array) -> Array:
+    """Between each two nodes, by Floyd and Warshall. For graphs this small, SciPy's checks take ten times as long."""
+    steps = np.where(adjacent, 1, np.inf)
+    np.fill_diagonal(steps, 0)
+    for via in range(len(steps)):
+        steps = np.minimum(steps, steps[:, via, None] + steps[via])
+    return steps
 
 
 def queries(shown: list[Shown], edges: Array) -> list[RankedQuery]:

@@ -117,9 +117,10 @@ class Window:
         for n, month in enumerate(self.months):
             first, stop = self._first_queries[n : n + 2]
             chosen = queries[(queries >= first) & (queries < stop)] - first
-            lengths = month.starts[chosen + 1] - month.starts[chosen]
-            parts.append(self._searches(n, ranges(month.starts[chosen], lengths), np.repeat(chosen, lengths)))
-        return np.concatenate(parts)
+            if len(chosen):
+                lengths = month.starts[chosen + 1] - month.starts[chosen]
+                parts.append(self._searches(n, ranges(month.starts[chosen], lengths), np.repeat(chosen, lengths)))
+        return parts[0] if len(parts) == 1 else np.concatenate([np.empty(0, SEARCH), *parts])
 
     def on_days(self, days: slice) -> Array:
         """All the searches of some days."""
@@ -136,7 +137,7 @@ class Window:
         found["user"], found["day"] = month.users[month.user[rows]], month.day[rows]
         found["weight"], found["clicks"] = month.weight[rows], month.clicks[rows]
         found["day"] += self._first_days[n]
-        return np.asarray(found[self.is_logged[found["day"]]])
+        return found.compress(self.is_logged[found["day"]])
 
     def in_last_month(self, queries: Array) -> Array:
         """Those of some queries that belong to the last month, by their numbers in that month."""
@@ -150,7 +151,7 @@ class Window:
 
 
 def within(searches: Array, days: slice) -> Array:
-    return np.asarray(searches[(searches["day"] >= days.start) & (searches["day"] < days.stop)])
+    return searches.compress((searches["day"] >= days.start) & (searches["day"] < days.stop))
 
 
 def head_count(searches: Array, field: str = "weight") -> int:
