@@ -15,8 +15,8 @@ from eventdetect.settings.files import ReadOptions
 from eventdetect.workspace import Workspace
 
 LOG = """
-SELECT hash(n) % 50000 AS user, 'query ' || hash(n, 1) % 200000 || ' words' AS query, '/p/' || hash(n, 2) % 9000 AS page,
-    TIMESTAMP '2024-01-01' + to_seconds(hash(n, 3) % (90 * 86400)) AS time
+SELECT hash(n) % 50000 AS user, 'query ' || hash(n, 1) % 200000 || ' words' AS query,
+    '/p/' || hash(n, 2) % 9000 AS page, TIMESTAMP '2024-01-01' + to_seconds(hash(n, 3) % (90 * 86400)) AS time
 FROM range($rows) AS numbers(n)
 """
 ISO, CSV = "%Y-%m-%d %H:%M:%S", "FORMAT csv"

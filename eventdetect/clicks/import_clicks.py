@@ -12,6 +12,7 @@ from eventdetect.clicks import click_store
 from eventdetect.clicks.click_store import KIND
 from eventdetect.clicks.hash_key import hash_key
 from eventdetect.collection.input_file import InputFile, describe, options_of
+from eventdetect.errors import EventDetectError
 from eventdetect.files import access_log, clicks, disk, log_layouts, opening, ubi
 from eventdetect.files.batch import FileError
 from eventdetect.files.inbox import stream_folder, waiting
@@ -91,11 +92,22 @@ def import_clicks(
     # The searches of a UBI export may be in one file and its clicks in another.
     parts = [file for file in files if ubi.is_export(file.path, options or _usual_options(stream, file))]
     logs = [[file] for file in files if file not in parts] + [parts]
-    return sum((_import(stream, log, options, progress) for log in logs if log), ImportedClicks())
+    try:
+        return sum((_import(stream, log, options, progress) for log in logs if log), ImportedClicks())
+    except FileError as error:
+        if options or " --" not in str(error) or not all(_is_in_inbox(stream, file) for file in files):
+            raise
+        table = f"[streams.{stream.name}.inbox]"
+        hint = f'For the inbox, options go under {table} in the settings file, as in columns = {{ OURS = "YOURS" }}'
+        raise EventDetectError(f"{error}. {hint}") from None
+
+
+def _is_in_inbox(stream: Stream, file: InputFile) -> bool:
+    return file.path.parent.resolve() == inbox(stream).resolve()
 
 
 def _usual_options(stream: Stream, file: InputFile) -> ReadOptions:
-    return stream.settings.inbox if file.path.parent.resolve() == inbox(stream).resolve() else ReadOptions()
+    return stream.settings.inbox if _is_in_inbox(stream, file) else ReadOptions()
 
 
 def _import(stream: Stream, log: list[InputFile], given: ReadOptions | None, progress: Progress) -> ImportedClicks:

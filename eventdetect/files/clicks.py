@@ -92,7 +92,7 @@ class Sieve:
                 rows = rows.filter(rows[name].is_valid())
         query, page = rows["query"].combine_chunks(), rows["page"].combine_chunks()
         personal = looks_personal(query)
-        if values.may_hold(page, "@") or values.may_hold(page, "%40"):
+        if values.may_hold(page, "@") or values.may_hold(page, "%"):
             personal = pc.or_(personal, holds_email(page))
         if personal.true_count:
             self.personal += personal.true_count

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -76,7 +77,8 @@ def _matomo_searches(visit: Record) -> Iterator[Record]:
     actions = [action for action in visit.get("actionDetails") or [] if action.get("type") not in ("event", "goal")]
     # Matomo writes false for an id that the token may not see.
     ids = {key: visit[key] for key in ("userId", "visitorId", "idVisit") if visit.get(key)}
-    for action, following in zip(actions, [*actions[1:], {}], strict=False):
+    the_end: Record = {}
+    for action, following in pairwise([*actions, the_end]):
         if action.get("siteSearchKeyword"):
             page = None if following.get("siteSearchKeyword") else following.get("url")
             yield ids | {"query": action["siteSearchKeyword"], "timestamp": action.get("timestamp"), "url": page}

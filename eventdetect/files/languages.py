@@ -30,7 +30,7 @@ class Language:
         self._locales: list[Locale] = []
         self._days: list[tuple[str, date]] = []
 
-    def time(self, text: str) -> datetime:
+    def moment(self, text: str) -> datetime:
         spaced = _plain(text)
         if not (zone := _ZONE.search(spaced)):
             raise ValueError(f"{text[:60]!r} has no offset from UTC")

@@ -8,6 +8,10 @@ from typing import Literal
 from eventdetect.files import limits
 
 Kind = Literal["text", "query", "id", "time", "number"]
+_OTHER_WAYS = {
+    "time": ", or date the whole file with --day YYYY-MM-DD",
+    "user": ". For sessions give --column session=NAME, and for totals --column count=NAME",
+}
 
 
 @dataclass(frozen=True)
@@ -69,17 +73,17 @@ class Layout:
                 # In a click log without a header, this line is a searcher's row, and must not be quoted.
                 shown = not self.private or (len(found) > 1 and not re.search(r"\d\d", "".join(header)))
                 listed = f" among {', '.join(repr(name[:30]) for name in header[:20])}" if header and shown else ""
-                return f"no column {wanted}{listed}: {_how_to_name(column, has_header=bool(found))}"
+                return f"no column {wanted}{listed}: {_how_to_name(self, column, has_header=bool(found))}"
         return None
 
 
-def _how_to_name(column: Column, has_header: bool) -> str:
+def _how_to_name(layout: Layout, column: Column, has_header: bool) -> str:
     advice = f"name it with --column {column.name}=NAME"
     if not has_header:
         return f"{advice} or, if there is no header, give each column's place, as in --column {column.name}=1"
-    if column.kind == "time":
-        return f"{advice}, or date the whole file with --day YYYY-MM-DD"
-    return f"{advice}, or say that there is none with --column page=" if column.name == "page" else advice
+    if column.name == "page" and layout.private:
+        return f"{advice}, or say that there is none with --column page="
+    return advice + _OTHER_WAYS.get("time" if column.kind == "time" else column.name, "")
 
 
 def _places(header: Sequence[str]) -> dict[str, int]:

@@ -82,6 +82,8 @@ def as_chosen(layout: Layout, chosen: Mapping[str, str]) -> Layout:
     counts = what_it_counts(chosen)
     if counts == "totals":
         return TOTALS
+    if "clicks" in chosen:
+        raise EventDetectError("--column clicks= is for totals: also give --column count=NAME")
     columns = {column.name: column for column in layout.columns}
     if counts == "sessions":
         columns["user"] = replace(columns["user"], name="session")

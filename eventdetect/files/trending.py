@@ -53,13 +53,13 @@ def _trends(path: Path, options: ReadOptions, notes: list[str]) -> Iterator[dict
     from eventdetect.files.languages import Language  # Babel is slow to load.
 
     language = Language()
-    time = cache(language.time)
+    moment = cache(language.moment)
     for table in read(path, _AS_TEXT, msgspec.structs.replace(options, columns=_PLACES), notes=notes):
         for trend in table.to_pylist():
             if not re.search(r"\d", trend["started"]):
                 continue  # The header.
             try:
-                times = {name: trend[name] and time(trend[name]) for name in ("started", "ended")}
+                times = {name: trend[name] and moment(trend[name]) for name in ("started", "ended")}
                 volume = trend["search_volume"] and language.number(trend["search_volume"])
             except ValueError as error:
                 cause = f"{error}: export it in English, by adding &hl=en-US to the page's address"

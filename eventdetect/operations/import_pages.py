@@ -14,7 +14,7 @@ from eventdetect.files.layouts import Column, Layout, optional
 from eventdetect.files.reader import read
 from eventdetect.progress import Progress, silent
 from eventdetect.settings.files import ReadOptions
-from eventdetect.store import bulk, versions
+from eventdetect.store import bulk, search_index, versions
 from eventdetect.store.tables.catalogue import catalogue
 from eventdetect.wording import count
 from eventdetect.workspace import Stream
@@ -43,6 +43,7 @@ def import_pages(
         for name, value in {"stream": stream.name, "origin": origin, "edition": latest + 1}.items():
             pages = pages.append_column(name, pa.repeat(value, len(pages)))
         bulk.load(connection, catalogue, pages)
+        search_index.write(connection, stream.name, stream.settings.language, "clicks")
         versions.touch_all(connection, stream.name, "clicks")  # Exports hold the titles.
         return len(pages)
 
@@ -59,5 +60,6 @@ def _one_for_each_page(path: Path, rows: pa.Table, notes: list[str]) -> pa.Table
     last = named.group_by("page").aggregate([("row", "max")])["row_max"]
     pages = named.filter(pc.is_in(named["row"], last))
     # Reports link to it, so it must be a web address.
-    url = pc.if_else(pc.match_substring_regex(pages["url"], "(?i)^https?://"), pages["url"], None)
+    url = pc.coalesce(pages["url"], pages["page"])
+    url = pc.if_else(pc.match_substring_regex(url, "(?i)^https?://"), url, None)
     return pa.table({"page": pages["page"], "title": pages["title"], "url": url})

@@ -261,6 +261,11 @@ def test_the_inbox_says_why_it_passes_over_each_file(local):
     assert all(cause in found[name] for name, cause in causes.items())
 
 
+def test_a_refusal_in_the_inbox_says_where_its_options_go(cli, local):
+    save(inbox(local) / "a.txt", AOL.replace("AnonID", "session_id"))
+    assert "under [streams.default.inbox]" in cli("import", "clicks", fails=True).stderr
+
+
 def test_options_that_the_first_release_stored_still_read(local, tmp_path):
     log = save(tmp_path / "log.txt", AOL)
     import_clicks(local, [log])
