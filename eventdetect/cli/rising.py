@@ -1,15 +1,15 @@
-"""`eventdetect rising`, and what `demand` and `why` print of a click log."""
+"""`eventdetect rising` and `demand`, and what `why` prints of a click log."""
 
 from typing import TYPE_CHECKING
 
 import typer
 
 from eventdetect.cli import terminal
-from eventdetect.cli.common import Limit, StreamName, open_stream
+from eventdetect.cli.common import FirstDay, LastDay, Limit, StreamName, open_stream
 from eventdetect.wording import days
 
 if TYPE_CHECKING:
-    from eventdetect.reading.click_searches import ClickExplanation, Demand
+    from eventdetect.reading.click_searches import ClickExplanation
 
 app = typer.Typer()
 
@@ -38,7 +38,19 @@ def rising(limit: Limit = 15, stream: StreamName = "default") -> None:
         terminal.hint(f"Stream {stream} has no searches to list. `eventdetect import clicks FILE` adds a log.")
 
 
-def show_demand(demand: "Demand") -> None:
+@app.command()
+def demand(
+    first_day: FirstDay = None, last_day: LastDay = None, limit: Limit = 20, stream: StreamName = "default"
+) -> None:
+    """List the searches of a click log that most often end with no click."""
+    from eventdetect.reading import click_searches
+    from eventdetect.reading.reports import Scope
+
+    with open_stream(stream).database.read() as connection:
+        demand = click_searches.demand(connection, Scope(stream, first_day, last_day), limit or None)
+    if not demand:
+        terminal.hint(f"Stream {stream} has no click log. For news, see `eventdetect report uncovered_queries`.")
+        return
     terminal.say("Searches that most often end with no click", bold=True)
     terminal.say(demand.note)
     terminal.section(

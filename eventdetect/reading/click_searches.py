@@ -14,6 +14,7 @@ from eventdetect.reading import reports
 from eventdetect.reading.reports import Row, Scope
 from eventdetect.settings.clicks import MIN_USERS, MONTH_QUERIES
 from eventdetect.settings.stream import StreamSettings
+from eventdetect.store import click_files
 from eventdetect.store.tables.click_events import click_month_queries
 
 VERDICTS = {
@@ -78,7 +79,7 @@ def _percent(share: float | None) -> str:
 def demand(connection: sa.Connection, scope: Scope, limit: int | None = None) -> Demand | None:
     """The searches that most often ended with no click, in the months that the scope touches."""
     if not (every_month := click_events.summaries(connection, scope.stream)):
-        return None
+        return Demand("users", [], 0, unread) if (unread := _unread(connection, scope.stream)) else None
     months, counted = _touched(every_month, scope), _counted(every_month)
     if not (telling := [month for month, summary in months.items() if summary.tells_clicks]):
         kept = "only searches that led to a click" if any(one.clicked for one in months.values()) else "no clicks"
@@ -89,16 +90,23 @@ def demand(connection: sa.Connection, scope: Scope, limit: int | None = None) ->
     sums = sa.select(c.query, users.label("users"), (users - clicking).label("unanswered_users"))
     sums = sums.where(c.stream == scope.stream, c.month.in_(telling), c.users >= MIN_USERS)
     rows = connection.execute(sums.group_by(c.query).having(users > clicking)).all()
-    rows = sorted(rows, key=lambda row: (-row.unanswered_users, row.users, row.query))
+    # By count alone, the most popular searches would lead, however well they are answered.
+    usual = 1 - sum(months[month].clicked for month in telling) / sum(months[month].searches for month in telling)
+    rows = sorted(rows, key=lambda row: (usual * row.users - row.unanswered_users, row.query))
     shown = [row._asdict() | {"clicked": _percent(1 - row.unanswered_users / row.users)} for row in rows[:limit]]
     period = " to ".join(dict.fromkeys(f"{month:%B %Y}" for month in (telling[0], telling[-1])))
-    return Demand(counted, shown, len(rows) - len(shown), f"{period}, counted month by month.")
+    return Demand(
+        counted,
+        shown,
+        len(rows) - len(shown),
+        f"{period}. First come those that most exceed the log's usual {usual:.0%} with no click.",
+    )
 
 
 def explain(connection: sa.Connection, scope: Scope, settings: StreamSettings) -> ClickExplanation | None:
     """What became of the scope's query, in the months that the scope touches."""
     if not (every_month := click_events.summaries(connection, scope.stream)):
-        return None
+        return ClickExplanation(unread, "users", [], []) if (unread := _unread(connection, scope.stream)) else None
     query, c, counted = query_key(plain(scope.query or "")), click_month_queries.c, _counted(every_month)
     touched = _touched(every_month, scope)
     chosen = click_month_queries.select().where(c.stream == scope.stream, c.query == query, c.month.in_(touched))
@@ -138,6 +146,12 @@ def _sentence(query: str, months: list[Row], events: list[Row], counted: str, se
         f"It is not among the searches kept of any month. Those are the {MONTH_QUERIES:,} commonest that have at least "
         f"{MIN_USERS} {counted}, but for any that look like an email address or a phone or account number."
     )
+
+
+def _unread(connection: sa.Connection, stream: str | None) -> str | None:
+    if stream and click_files.by_month(connection, stream):
+        return f"This stream's clicks have not been read yet. Run `eventdetect eco --stream {stream}`."
+    return None
 
 
 def _touched(months: dict[date, Summary], scope: Scope) -> dict[date, Summary]:

@@ -79,7 +79,9 @@ def test_rising_demand_and_why(stream, log, tmp_path):
 def test_the_commands(cli, log, tmp_path):
     cli("import", "clicks", log.csv(tmp_path / "log.csv"))
     assert "eventdetect eco" in cli("rising").stderr
+    assert "eventdetect eco" in cli("why", "comet").stdout
     cli("eco")
+    assert "gift card 170 170 0%" in " ".join(cli("demand").stdout.split())
     assert "comet 40 0 new 75%" in " ".join(cli("rising").stdout.split())
     assert "part of the event “comet”" in cli("why", "comet").stdout
 

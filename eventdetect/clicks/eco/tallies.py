@@ -57,7 +57,8 @@ def month_queries(window: Window, outcomes: list[Outcome]) -> pa.Table:
     for why, sent in month.automated.items():
         senders = np.bincount(np.unique(sent, axis=1)[0], minlength=len(users))
         left_out += senders
-        outcome[(senders > users) & (outcome == 0)] = len(outcomes)
+        in_event = np.array([one.verdict == "event" for one in outcomes])[outcome]
+        outcome[(senders > users) & ~in_event] = len(outcomes)
         outcomes.append(Outcome(outcomes[0].searches, why))
 
     # A crawler's ids are not people, but what it asks for is no person's secret either.
