@@ -66,16 +66,12 @@ def find(
         ranked += ranking.clicks(connection, scope, period)
     if only_growing:
         growing = ranking.growing(connection, scope.stream, period)
-        ranked = [row for row in ranked if row[0] in growing]
+        ranked = [row for row in ranked if row.event_id in growing]
     if sort == "newest":
-        c = reports.table("all_events").c
-        days = replace(scope, first_day=period.first_day, last_day=period.last_day)
-        began = dict(
-            connection.execute(sa.select(c.event_id, c.first_day).where(*reports.within("all_events", days))).all()
-        )
-        ranked.sort(key=lambda row: began[row[0]], reverse=True)
+        began = _first_days(connection, replace(scope, first_day=period.first_day, last_day=period.last_day))
+        ranked.sort(key=lambda row: began.get(row.event_id) or date.min, reverse=True)
     elif search.strip():
-        ranked.sort(key=lambda row: not is_about[row[0]])
+        ranked.sort(key=lambda row: not is_about[row.event_id])
     shown = ranked[offset:][:limit]
     told = _told(connection, scope.stream, period, [event_id for event_id, _, _ in shown])
     rows = [
@@ -83,6 +79,12 @@ def find(
         for place, (event_id, searches, attention) in enumerate(shown, offset + 1)
     ]
     return Listing(rows, len(ranked), period)
+
+
+def _first_days(connection: sa.Connection, scope: Scope) -> dict[str, date]:
+    c = reports.table("all_events").c
+    rows = connection.execute(sa.select(c.event_id, c.first_day).where(*reports.within("all_events", scope)))
+    return {row.event_id: row.first_day for row in rows}
 
 
 def _told(connection: sa.Connection, stream: str | None, period: Period, ids: list[str]) -> dict[str, Row]:

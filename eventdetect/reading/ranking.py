@@ -65,15 +65,12 @@ def latest_poll(connection: sa.Connection, stream: str, period: Period) -> datet
 
 
 def news(connection: sa.Connection, scope: Scope, period: Period) -> Sequence[Any]:
-    """Id, searches and attention of each news event sighted in the period, the biggest first."""
+    """The event_id, searches and attention of each news event sighted in the period, the biggest first."""
     p = profiles.c
     # A query counts once, at its peak. Whole thousandths add up alike in any order.
     volume, thousandths = sa.func.max(p.volume), sa.func.round(1000 * sa.func.max(sa.func.coalesce(p.attention, 0)))
-    chosen = (
-        (p.stream == scope.stream) & p.event_id.is_not(None)
-        if scope.events is None
-        else among(p.event_id, scope.events)
-    )
+    in_stream = (p.stream == scope.stream) & p.event_id.is_not(None)
+    chosen = in_stream if scope.events is None else among(p.event_id, scope.events)
     peaks = (
         sa.select(p.event_id, volume.label("volume"), thousandths.label("thousandths"))
         .where(chosen, period.holds(p.slot))
@@ -94,7 +91,7 @@ def clicks(connection: sa.Connection, scope: Scope, period: Period) -> Sequence[
     e, d = click_events.c, click_event_days.c
     users = sa.func.sum(d.users)
     return connection.execute(
-        sa.select(e.id, sa.null(), users)
+        sa.select(e.id.label("event_id"), sa.null(), users)
         .join(click_event_days, d.event_id == e.id)
         .where(e.stream == scope.stream, search.on(connection, scope.stream, scope.beats, e.id))
         .where(sa.true() if scope.events is None else among(e.id, scope.events))
