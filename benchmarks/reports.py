@@ -66,6 +66,7 @@ def multiply(source: Workspace, target: Workspace) -> None:
                 copies = pa.concat_tables(_copy(rows, table, number, back) for number in range(len(COUNTRIES)))
                 when = next(name for name in ("slot", "first_slot", "sequence", "event_id") if name in table.c)
                 bulk.load(new, table, copies.sort_by(when))
+        versions.reserve(new, new.scalar(sa.select(sa.func.max(metadata.tables["event_versions"].c.sequence))))
         if new.dialect.name == "postgresql":
             new.exec_driver_sql("ANALYZE")  # As autovacuum would within a minute.
 
@@ -116,7 +117,7 @@ def cases(workspace: Workspace) -> Iterator[tuple[str, Callable[[], object]]]:
     with workspace.database.read() as connection:
         feed = metadata.tables["event_versions"].c
         recent = sa.select(feed.sequence).where(feed.stream == "US").order_by(feed.sequence.desc()).offset(50)
-        cursor = min(connection.scalar(recent.limit(1)), versions.latest(connection))
+        cursor = connection.scalar(recent.limit(1))
     yield "changes, the latest 50", lambda: list(changes.since(workspace.stream("US"), cursor))
 
 

@@ -53,17 +53,19 @@ def detect_news(
 def detect_clicks(
     clicks: pd.DataFrame,
     *,
+    columns: Mapping[str, str] | None = None,
     settings: Mapping[str, Any] | None = None,
     timezone: str = "UTC",
     keep: Path | str | None = None,
 ) -> pd.DataFrame:
     """Find the events in a click log. The result has a row for each, with the fields of `export clicks`.
 
-    `clicks` has the columns user, query, time, page and perhaps rank. The rest is as for `detect_news`.
+    `clicks` has the columns user, query, time, page and perhaps rank. `columns` names others, as `--column` does:
+    `{"count": "impressions"}` for totals, or `{"session": "session_id"}`. The rest is as for `detect_news`.
     """
     from eventdetect.clicks import import_clicks, monthly
 
-    options = convert({"timezone": timezone}, ReadOptions, {})
+    options = convert({"timezone": timezone, "columns": dict(columns or {})}, ReadOptions, {})
     with _temporary(settings, keep) as (stream, folder):
         import_clicks.import_clicks(stream, [_saved(clicks, folder / "clicks")], options)
         monthly.run(stream)

@@ -33,7 +33,6 @@ class ClickEvent:
     edges: list[Row]
     strengths: list[Row]
     related: following.Related
-    same = ()
 
 
 def event(connection: sa.Connection, event_id: str) -> NewsEvent | ClickEvent:

@@ -26,18 +26,37 @@ class _Search:
     unwanted: list[str] = field(default_factory=list)
 
 
+@dataclass(frozen=True)
+class _Part:
+    """The rows of the index for one stream and kind."""
+
+    rows: Condition
+    language: str
+    on_postgres: bool
+
+    def is_about(self, phrases: Sequence[str]) -> Condition:
+        return sa.or_(sa.false(), *(event_terms.c.subject.contains(_sought(one, self.language)) for one in phrases))
+
+    def mentions(self, phrases: Sequence[str]) -> Condition:
+        return sa.or_(sa.false(), *map(self._mentions, phrases))
+
+    def _mentions(self, phrase: str) -> Condition:
+        text, sought = event_terms.c.mentions, _sought(phrase, self.language)
+        whole_terms = sought.split(" ")[1:-1]
+        if not (self.on_postgres and whole_terms):
+            return text.contains(sought)
+        return sa.func.string_to_array(text, " ").bool_op("@>")(whole_terms) & text.contains(sought)
+
+
 def matching(connection: sa.Connection, stream: str | None, text: str) -> dict[str, bool]:
     """The events that a search finds, each with whether it is about the words rather than only mentioning them."""
-    c = event_terms.c
     found: dict[str, bool] = {}
-    for part, language in _parts(connection, stream):
-        search = _parse(text, language)
-        about, mentioned = (
-            sa.and_(sa.true(), *(_any(column, phrases, language) for phrases in search.wanted))
-            for column in (c.subject, c.mentions)
-        )
-        statement = sa.select(c.event_id, about).where(part, mentioned, ~_any(c.subject, search.unwanted, language))
-        found |= {row[0]: row[1] for row in connection.execute(statement)}
+    for part in _parts(connection, stream):
+        search = _parse(text, part.language)
+        about = sa.and_(sa.true(), *map(part.is_about, search.wanted))
+        conditions = part.rows, *map(part.mentions, search.wanted), ~part.is_about(search.unwanted)
+        rows = connection.execute(sa.select(event_terms.c.event_id, about.label("about")).where(*conditions))
+        found |= {row.event_id: row.about for row in rows}
     return found
 
 
@@ -54,7 +73,7 @@ def on(
         if beat.without_sections:
             conditions.append(sa.func.coalesce(section, "").not_in(beat.without_sections))
         if beat.any or beat.all or beat.none:
-            worded = (part & _has_words(beat, language) for part, language in _parts(connection, stream))
+            worded = (_has_words(part, beat) for part in _parts(connection, stream))
             conditions.append(sa.exists().where(terms.event_id == event_id, sa.or_(sa.false(), *worded)))
     return sa.and_(sa.true(), *conditions)
 
@@ -71,11 +90,11 @@ def on_beats(connection: sa.Connection, stream: str, beats: Sequence[Beat], ids:
 
 def text_is_on(beats: Sequence[Beat], language: str) -> Callable[[Sequence[str]], bool]:
     """The same test for the terms of a query that joined no event, and so has no section."""
-    holding = {word: _pattern(word, language).strip("%") for b in beats for word in (*b.any, *b.all, *b.none)}
+    holding = {word: _sought(word, language) for b in beats for word in (*b.any, *b.all, *b.none)}
 
     def is_on(terms: Sequence[str]) -> bool:
         text = f" {' '.join(terms)} "
-        held = {word for word, pattern in holding.items() if pattern in text}
+        held = {word for word, sought in holding.items() if sought in text}
         return all(
             not beat.sections
             and held >= set(beat.all)
@@ -87,22 +106,18 @@ def text_is_on(beats: Sequence[Beat], language: str) -> Callable[[Sequence[str]]
     return is_on
 
 
-def _has_words(beat: Beat, language: str) -> Condition:
-    c = event_terms.c
+def _has_words(part: _Part, beat: Beat) -> Condition:
     wanted = [phrases for phrases in (beat.any, *([word] for word in beat.all)) if phrases]
     # A passing mention in one of a hundred headlines must not hide a big story, so `none` reads only the subject.
-    return sa.and_(~_any(c.subject, beat.none, language), *(_any(c.mentions, phrases, language) for phrases in wanted))
+    return sa.and_(part.rows, *map(part.mentions, wanted), ~part.is_about(beat.none))
 
 
-def _parts(connection: sa.Connection, stream: str | None) -> list[tuple[Condition, str]]:
-    """The parts of the index to look through, each with its language."""
-    c = event_terms.c
-    parts: list[tuple[Condition, str]] = []
-    for name in [stream] if stream else connection.scalars(sa.select(c.stream).distinct()).all():
-        for kind in ("news", "clicks"):
-            part = (c.stream == name) & (c.kind == kind)
-            if language := connection.scalar(sa.select(c.language).where(part).order_by(c.event_id).limit(1)):
-                parts.append((part, language))
+def _parts(connection: sa.Connection, stream: str | None) -> list[_Part]:
+    c, parts = event_terms.c, []
+    for kind in ("news", "clicks"):
+        rows = (c.stream == stream) & (c.kind == kind)
+        if language := connection.scalar(sa.select(c.language).where(rows).order_by(c.event_id).limit(1)):
+            parts.append(_Part(rows, language, connection.dialect.name == "postgresql"))
     return parts
 
 
@@ -133,18 +148,14 @@ def _parse(text: str, language: str) -> _Search:
     return search
 
 
-def _any(column: sa.Column[str], phrases: Sequence[str], language: str) -> Condition:
-    return sa.or_(sa.false(), *(column.like(_pattern(phrase, language)) for phrase in phrases))
-
-
-def _pattern(phrase: str, language: str) -> str:
-    """Terms hold only letters, digits and marks, so nothing needs escaping."""
+def _sought(phrase: str, language: str) -> str:
+    """What to look for in the index. Terms hold only letters, digits and marks, so LIKE needs no escapes."""
     from eventdetect.text import UNSPACED
 
     terms = " ".join(_terms(phrase, language))
     if re.fullmatch(f"[{UNSPACED}]", terms):  # These scripts are indexed in pairs of characters.
-        return f"%{terms}%"
-    return f"% {terms}%" if phrase.endswith("*") else f"% {terms} %"
+        return terms
+    return f" {terms}" if phrase.endswith("*") else f" {terms} "
 
 
 def _terms(phrase: str, language: str) -> list[str]:

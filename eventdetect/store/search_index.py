@@ -13,6 +13,8 @@ from eventdetect.store.tables.inputs import documents
 from eventdetect.store.tables.news import event_documents, event_keywords, event_queries, events, streams
 from eventdetect.store.tables.search import event_terms
 
+LONGEST_TERM = 200  # Postgres refuses to index a very long one.
+
 
 def write(connection: sa.Connection, stream: str, language: str, kind: str, ids: Collection[str] | None = None) -> None:
     """Index these stored events anew or, without ids, all the stream's events of the kind."""
@@ -79,7 +81,8 @@ def _terms(language: str, rows: list[Any]) -> dict[str, str]:
     from eventdetect.text import analyser
 
     terms = analyser(language).terms([text for _, text in rows])
-    lines = pc.binary_join(terms.cast(pa.list_(pa.string())), " ").to_pylist()
+    cut = pc.utf8_slice_codeunits(terms.values.cast(pa.string()), 0, LONGEST_TERM)
+    lines = pc.binary_join(pa.ListArray.from_arrays(terms.offsets, cut), " ").to_pylist()
     distinct = defaultdict(set)
     for (event_id, _), line in zip(rows, lines, strict=True):
         distinct[event_id].add(f" {line} ")

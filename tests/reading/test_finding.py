@@ -105,6 +105,11 @@ def test_a_search_uses_the_language_of_the_events(stream):
     assert {ids(stream, search=search) for search in ("les elections", "abstentions")} == {"evote"}
 
 
+def test_a_headline_may_have_a_very_long_word(stream):
+    write(stream, [(at(1, 3), "elong", "long", 100, f"Code {random.Random(1).randbytes(5000).hex()} leaks")])
+    assert ids(stream, search="leak") == "elong"
+
+
 def test_a_click_event_is_found_by_its_page(filled_workspace):
     assert ids(filled_workspace.stream(), search="maps.example") == "emap"
 

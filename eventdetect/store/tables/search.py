@@ -15,5 +15,9 @@ event_terms = sa.Table(
     required("subject"),  # What it is called: its label, its queries and its main headline.
     required("mentions"),  # Those, and all its other headlines and keywords, or its pages and their titles.
     sa.Index(None, "event_id"),
-    sqlite_with_rowid=False,  # Each stream's rows then lie together.
+    # SQLite scans a stream quickly, as its rows lie together. Postgres mixes the streams' rows, and needs an index.
+    sa.Index("event_terms_by_term", sa.text("string_to_array(mentions, ' '::text)"), postgresql_using="gin").ddl_if(
+        dialect="postgresql"
+    ),
+    sqlite_with_rowid=False,
 )

@@ -24,6 +24,8 @@ def upgrade() -> None:
         sa.Index("event_terms_by_event_id", "event_id"),
         sqlite_with_rowid=False,
     )
+    if op.get_bind().dialect.name == "postgresql":
+        op.execute("CREATE INDEX event_terms_by_term ON event_terms USING gin (string_to_array(mentions, ' '))")
     op.execute(
         """
         UPDATE profiles SET
