@@ -39,7 +39,8 @@ def poll(stream: str) -> object:
         done = collect.poll(opened, credentials=credentials)
         runs.say_collected("Polled", done)
     if status.is_cut_off(opened):
-        raise AirflowFailException(f"Every source of queries of stream {stream} is failing: {'; '.join(done.errors)}")
+        runs.log.error("Every source of queries of stream %s keeps failing.", stream)
+        raise AirflowFailException("; ".join(done.errors))  # No retry: the next poll is minutes away.
     return asdict(done)
 
 

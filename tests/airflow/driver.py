@@ -4,6 +4,7 @@ import io
 import json
 import os
 import shutil
+import signal
 from contextlib import closing, contextmanager
 from urllib.parse import quote
 
@@ -32,6 +33,7 @@ def started(folder, **settings):
         with cluster:
             cluster.start_airflow()
             yield Airflow(cluster)
+            cluster.stop(*cluster.processes, how=signal.SIGKILL)  # A gentle stop takes a quarter of a minute.
     finally:
         shutil.rmtree(cluster.postgres.folder)
 

@@ -39,6 +39,8 @@ def deployment(tmp_path_factory):
         "SCHEDULER__TASK_INSTANCE_HEARTBEAT_TIMEOUT_DETECTION_INTERVAL": 2,
         "SCHEDULER__TASK_QUEUED_TIMEOUT": 40,
         "SCHEDULER__TASK_QUEUED_TIMEOUT_CHECK_INTERVAL": 5,
+        "SCHEDULER__SCHEDULER_IDLE_SLEEP_TIME": 0.3,
+        "DAG_PROCESSOR__MIN_FILE_PROCESS_INTERVAL": 3600,
         "CORE__MAX_MAP_LENGTH": 6,
         "CORE__PARALLELISM": 4,
         "CELERY__WORKER_CONCURRENCY": 2,
@@ -231,7 +233,8 @@ def test_from_nothing_to_events_through_every_kind_of_trouble(airflow):
         assert states(airflow, NEWS, failed, "stream.pull_queries") == {"shaky": "failed", "steady": "success"}
         assert states(airflow, NEWS, failed, "stream.announce") == {"shaky": "success", "steady": "success"}
         assert "HTTP 503" in airflow.logs(NEWS, failed)
-        assert "Orsk" in airflow.export("steady", "news") and not airflow.export("shaky", "news")
+        assert "Orsk" in airflow.export("steady", "news")
+        assert airflow.sql("SELECT DISTINCT slot FROM profiles WHERE stream = 'shaky'") == [(filed_under,)]
         assert {request.headers["Authorization"] for request in steady.requests} == {f"Bearer {TOKEN}"}
 
         shaky.mend()
