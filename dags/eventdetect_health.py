@@ -20,7 +20,7 @@ def check(stream: str) -> None:
 
     state = status.status(open_stream(stream))
     troubled = [f"{source.source} is {source.state}: {source.message}" for source in state.sources if source.message]
-    runs.say(warnings=[*troubled, *state.inbox])
+    runs.say(warnings=[*troubled, *state.inbox_in_short()])
     state.check()
     runs.say(f"Stream {stream} is up to date.")
 

@@ -1,5 +1,6 @@
 """Upgrading a database that others are reading, and running on an old SQLite."""
 
+import re
 import sqlite3
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -56,6 +57,23 @@ def test_an_upgrade_keeps_the_rights_that_were_given_on_views(outdated):
         may_read = "SELECT has_table_privilege('pg_monitor', %s, 'SELECT')"
         rights = [connection.exec_driver_sql(may_read, (v,)).scalar() for v in ("gaps", "news_events", "slot_health")]
     assert rights == [True, True, False]
+
+
+def test_nothing_is_sent_that_sqlite_3_34_lacks(cli, monkeypatch):
+    """SQLAlchemy is told of the old version, and the statements are watched, as the real library is a newer one."""
+    monkeypatch.setattr(sqlite3.dbapi2, "sqlite_version_info", database.OLDEST_SQLITE)
+    sent, configure = set(), database._configure_sqlite
+
+    def watch(connection, record):
+        configure(connection, record)
+        connection.set_trace_callback(lambda statement: sent.add(re.sub(r"'[^']*'|--.*", "", statement[:5000])))
+
+    monkeypatch.setattr(database, "_configure_sqlite", watch)
+    cli("demo")
+    cli("forget", "--everything", "--yes", "--stream", "demo")
+    assert sent and not re.findall(
+        r"RETURNING|DROP COLUMN|MATERIALIZED|(?:FULL|RIGHT) (?:OUTER )?JOIN|->>", " ".join(sent)
+    )
 
 
 def test_a_sqlite_that_is_too_old_is_named(tmp_path, monkeypatch):

@@ -79,7 +79,7 @@ def _say_clicks(state: "Status") -> None:
         ]
         table(["month", "state", "files", "last day", "searches", "left out"], rows)
         _say_if_cut(len(state.click_months), "month")
-    for reason in state.inbox:
+    for reason in state.inbox_in_short():
         say(f"Inbox: {reason}")
 
 

@@ -22,6 +22,7 @@ from eventdetect.workspace import Stream, Workspace
 MAX_LAG = 2 * SLOT
 FAILING = 3  # Failures in a row. Fewer are everyday noise.
 LOOK_BACK = timedelta(days=30)  # For gaps, from the stream's last slot.
+INBOX_SHOWN = 8
 DAGS = {"run": "eventdetect_poll", "backfill": "eventdetect_backfill", "eco": "eventdetect_clicks"}  # By command.
 
 
@@ -73,6 +74,10 @@ class Status:
     def has_news(self) -> bool:
         return bool(self.slots or self.undetected or any(source.state != "not asked" for source in self.sources))
 
+    def inbox_in_short(self) -> list[str]:
+        more = len(self.inbox) - INBOX_SHOWN
+        return [*self.inbox[:INBOX_SHOWN], *([f"And {count(more, 'more file')}."] if more > 0 else [])]
+
     def check(self) -> None:
         if self.stale:
             raise EventDetectError(f"stream {self.stream} is stale: {'; '.join(self.stale)}")
@@ -90,7 +95,7 @@ def status(stream: Stream, *, now: datetime | None = None) -> Status:
         health = records.health(connection, stream.name)
         stale_from = history.stale_from(connection, stream.name)
         imported = ledger.imported(connection, stream.name, "clicks").values()
-        lost = list(_lost_files(connection, stream))
+        lost = list(_lost_files(connection, stream, has_clicks=bool(imported)))
     cursor = detected.last_slot if detected else None
     stale = [*_behind(stream, health, cursor, now), *lost]
     backfill = remedy(stream, "backfill")
@@ -145,16 +150,18 @@ def _inbox(stream: Stream, imported: Collection[records.Row]) -> Iterator[str]:
     names = Workspace(stream.home).settings.names()
     others = [inbox.stream_folder(stream.home, name) for name in names if name != stream.name]
     passed_over = dict(inbox.passed_over(stream.home, names))
-    waiting = dict.fromkeys(inbox.waiting(stream.home, stream.name, imported), "It has not been imported yet.")
+    waiting = dict.fromkeys(
+        inbox.waiting(stream.home, stream.name, imported), "It has not been imported yet, unless under another name."
+    )
     for path, why in (waiting | passed_over).items():
         if not any(map(path.is_relative_to, others)):
             yield f"{path}: {why}"
 
 
-def _lost_files(connection: sa.Connection, stream: Stream) -> Iterator[str]:
+def _lost_files(connection: sa.Connection, stream: Stream, has_clicks: bool) -> Iterator[str]:
     """What the database counts on finding in the home folder."""
     paths = [stream.home / path for month in click_files.by_month(connection, stream.name).values() for path in month]
-    if paths and (problem := hash_key.problem(connection, stream.home)):
+    if has_clicks and (problem := hash_key.problem(connection, stream.home)):
         yield problem
     if lost := [path for path in paths if not path.is_file()]:
         yield (
