@@ -114,11 +114,11 @@ def cases(workspace: Workspace) -> Iterator[tuple[str, Callable[[], object]]]:
         yield f"page /{address}", partial(lambda path: site.get(f"/{path}&stream=US").raise_for_status(), address)
     for name in ("event_days", "daily_brief", "uncovered_queries"):
         yield f"report {name}, one day", partial(report, name)
-    with workspace.database.read() as connection:
-        feed = metadata.tables["event_versions"].c
-        recent = sa.select(feed.sequence).where(feed.stream == "US").order_by(feed.sequence.desc()).offset(50)
-        cursor = connection.scalar(recent.limit(1))
-    yield "changes, the latest 50", lambda: list(changes.since(workspace.stream("US"), cursor))
+    with workspace.database.write() as connection:
+        cursor, last_day = versions.latest(connection), reports.Scope("US", LAST, LAST)
+        touched = [row["event_id"] for row in reports.read(connection, "event_days", last_day)]
+        versions.record(connection, "US", "news", touched)  # As a poll does.
+    yield f"changes, a day's {len(touched)} events", lambda: list(changes.since(workspace.stream("US"), cursor))
 
 
 def milliseconds(call: Callable[[], object]) -> float:

@@ -34,7 +34,7 @@ def counts(most: float) -> Scale:
     return Scale(0, steps * step, [(round(100 * n / steps, 2), wording.short(n * step)) for n in range(steps + 1)])
 
 
-def calendar(first: date, last: date) -> Scale:
+def calendar(first: date, last: date, most_ticks: int = MOST_TICKS) -> Scale:
     """Whole days, numbered as by `place`, with a tick at the start of each day, week, month or year."""
     scale = Scale(first.toordinal(), last.toordinal() + 1)
     length = (last - first).days + 1
@@ -49,7 +49,7 @@ def calendar(first: date, last: date) -> Scale:
     if length <= 2:
         hours = [(n / 4, f"{6 * (n % 4):02}:00") for n in range(0, 4 * length, length) if n % 4]
         scale.ticks.extend((scale(scale.low + part), label) for part, label in hours)
-    scale.ticks.extend((scale(day.toordinal()), label) for day, label in marks[:: ceil(len(marks) / MOST_TICKS)])
+    scale.ticks.extend((scale(day.toordinal()), label) for day, label in marks[:: ceil(len(marks) / most_ticks)])
     scale.ticks.sort()
     return scale
 

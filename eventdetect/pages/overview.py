@@ -1,6 +1,6 @@
 """The front page: a period's events, the biggest first."""
 
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, timedelta
 from math import ceil
 from typing import Any
 
@@ -14,7 +14,7 @@ from eventdetect.workspace import Stream
 
 PAGE_EVENTS = 30
 HOURS: dict[When, int | None] = {"now": 6, "24h": 24, "7d": 7 * 24, "all": None}
-ENOUGH = 10  # With no period chosen, the page shows the shortest that has so many events.
+ENOUGH = 10  # Events to fill a screen.
 MOST_DAY_LINKS = 8
 
 
@@ -52,8 +52,11 @@ def context(connection: sa.Connection, stream: Stream, chosen: Choices) -> dict[
 
 
 def _usual(connection: sa.Connection, stream: Stream, chosen: Choices) -> When:
+    """The last 24 hours of a stream that is running. Of another, the shortest period that fills a screen."""
     for when in ("24h", "7d"):
-        if listing.find(connection, Scope(stream.name), kind=chosen.kind, hours=HOURS[when], limit=0).total >= ENOUGH:
+        found = listing.find(connection, Scope(stream.name), kind=chosen.kind, hours=HOURS[when], limit=0)
+        is_running = found.period.last_slot and datetime.now(UTC) - found.period.last_slot < timedelta(days=1)
+        if found.total >= (1 if is_running else ENOUGH):
             return when
     return "all"
 

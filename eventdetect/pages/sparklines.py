@@ -16,7 +16,8 @@ from eventdetect.store.tables.inputs import slots
 from eventdetect.workspace import Stream
 
 MOST_DAYS_BY_SLOT = 14  # On a longer axis a slot would be too thin to see.
-LOWEST = 0.1  # Of the full height, so that the smallest value still shows.
+MOST_TICKS = 4
+LOWEST, THINNEST = 0.1, 0.01  # Shares of the height and the width, so that every bar shows.
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Sparklines:
 
 def draw(connection: sa.Connection, stream: Stream, events: list[Row], first: date, last: date) -> Sparklines:
     """Events of one kind share a scale."""
-    axis, zone = charts.calendar(first, last), stream.settings.timezone
+    axis, zone = charts.calendar(first, last, MOST_TICKS), stream.settings.timezone
     paths, tips = {}, {}
     for kind, view in (("news", "event_timeline"), ("clicks", "click_series")):
         ids = [event["event_id"] for event in events if event["kind"] == kind]
@@ -56,7 +57,8 @@ def draw(connection: sa.Connection, stream: Stream, events: list[Row], first: da
 
 def path(bars: Iterable[charts.Bar], axis: charts.Scale, most: float) -> str:
     """Heights are square roots, so that small values still show beside large ones."""
-    heights = ((low, high, max(sqrt(value / (most or 1)), LOWEST)) for low, high, value in bars)
+    width = THINNEST * (axis.high - axis.low)
+    heights = ((min(low, high - width), high, max(sqrt(value / (most or 1)), LOWEST)) for low, high, value in bars)
     return charts.bars(heights, axis, charts.Scale(0, 1))
 
 

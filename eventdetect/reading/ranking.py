@@ -89,7 +89,8 @@ def news(connection: sa.Connection, scope: Scope, period: Period) -> Sequence[An
 def clicks(connection: sa.Connection, scope: Scope, period: Period) -> Sequence[Any]:
     """The same for click events, whose attention is the sum of each day's users."""
     e, d = click_events.c, click_event_days.c
-    users = sa.func.sum(d.users)
+    # Someone who came on two days is in the sum twice, so it may pass the whole event's count.
+    users = sa.case((sa.func.sum(d.users) > e.users, e.users), else_=sa.func.sum(d.users))
     return connection.execute(
         sa.select(e.id.label("event_id"), sa.null(), users)
         .join(click_event_days, d.event_id == e.id)
@@ -97,7 +98,7 @@ def clicks(connection: sa.Connection, scope: Scope, period: Period) -> Sequence[
         .where(sa.true() if scope.events is None else among(e.id, scope.events))
         .where(d.day.between(e.first_day, e.last_day), d.users > 0)
         .where(d.day.between(period.first_day or date.min, period.last_day or date.max))
-        .group_by(e.id)
+        .group_by(e.id, e.users)
         .order_by(users.desc(), e.id)
     ).all()
 
