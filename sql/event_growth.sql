@@ -1,5 +1,5 @@
 -- The slots in which a news event grew. It had two or more queries, and they were over a quarter bigger than its
--- queries in the slot before. Slots without input are passed over, so like is compared with like.
+-- queries in the slot before. Slots without input are passed over, and so is the stream's first.
 -- Order: slot DESC, size DESC, event_id
 SELECT
     stream,  -- The stream.
@@ -22,6 +22,7 @@ FROM (
     -- CROSS JOIN makes SQLite join in the order written: from the day to its sightings.
     CROSS JOIN profiles AS p
     WHERE p.stream = s.stream AND p.slot = s.slot
+        AND EXISTS (SELECT 1 FROM profiles WHERE stream = s.stream AND slot < s.slot)
         -- The event's second query stands for it, so it has one row if it has two queries or more.
         AND (SELECT COUNT(*) FROM profiles WHERE event_id = p.event_id AND slot = s.slot AND query_key < p.query_key) = 1
 ) AS sized

@@ -190,6 +190,11 @@ def test_growing_compares_like_with_like(stream, open_slot):
     assert ids(stream, only_growing=True) == "eup"
 
 
+def test_nothing_grows_in_a_streams_first_slot(stream):
+    write(stream, [(at(1, 3), "ea", query, 500, "") for query in "ab"])
+    assert [event["state"] for event in find(stream)] == ["active"]
+
+
 def test_demand_has_one_row_a_story_over_the_whole_period(stream):
     ours, theirs = {"own_matches": 1}, {"own_matches": 0, "matches": 9}
     sightings = [
