@@ -1,6 +1,7 @@
 """The news benchmark in ../shared: its files, its labels and its scorer."""
 
-import importlib.util
+import importlib
+import sys
 from pathlib import Path
 from types import ModuleType
 
@@ -13,13 +14,12 @@ QUERIES = [SHARED / f"data/news/queries-{chart}.csv.gz" for chart in ("US", "GB"
 LABELS = sorted(SHARED.glob("data/news/labels/*.jsonl"))
 
 
-def scorer() -> ModuleType:
+def scorer(name: str = "score_news") -> ModuleType:
     if not LABELS:
         raise SystemExit("skipped: needs the real data in ../shared")
-    spec = importlib.util.spec_from_file_location("score_news", SHARED / "score/score_news.py")
-    module = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
+    if (folder := str(SHARED / "score")) not in sys.path:
+        sys.path.append(folder)
+    return importlib.import_module(name)
 
 
 def load(stream: Stream) -> None:

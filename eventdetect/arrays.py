@@ -121,3 +121,10 @@ class Groups:
 
     def min(self, values: Floats) -> Floats:
         return 0.0 - self.max(-values)
+
+
+def best_in_groups(groups: Groups, values: Floats, most: int) -> tuple[Ints, Groups]:
+    """The places of each group's `most` highest values, by group and then from the highest down, and their groups."""
+    order = np.lexsort((-values, groups.of))
+    best = order[np.arange(len(order)) - (groups.sizes.cumsum() - groups.sizes).repeat(groups.sizes) < most]
+    return best, Groups(groups.of[best], groups.count)

@@ -4,7 +4,7 @@ from math import log2
 
 import pytest
 
-from eventdetect.files import ReadOptions
+from eventdetect.settings.files import ReadOptions
 from eventdetect.tuning.evaluate import read_labels
 from eventdetect.tuning.evaluation import Label, Mention, score
 from tests.news.world import START

@@ -11,6 +11,7 @@ import sqlalchemy as sa
 
 from eventdetect import text
 from eventdetect.news import detector_inputs
+from eventdetect.news.online import rules
 from eventdetect.news.online.chart import Chart, Sighting
 from eventdetect.news.online.detector import Batch
 from eventdetect.news.online.index import Index, analyse
@@ -36,6 +37,7 @@ class BatchReader:
     def __init__(self, stream: Stream) -> None:
         self._stream = stream
         self._analyser = text.analyser(stream.settings.language)
+        self._rules = rules.of(stream.settings.news, stream.home)
         self._analysed: list[pa.Table] = []
         self._unread = 0
         self._thread = ThreadPoolExecutor(1)
@@ -55,22 +57,22 @@ class BatchReader:
         if not any(slot in chart.by_slot for slot in slots):
             return None
         hits = defaultdict(list)
-        for slot, query, document in detector_inputs.hits(connection, name, seen):
-            hits[query_key(query)].append((slot, document))
+        for slot, query, document, is_attached in detector_inputs.hits(connection, name, seen):
+            hits[query_key(query)].append((slot, document, is_attached))
         unread = split(range(max(self._unread, seen.start), seen.stop))
         documents = [detector_inputs.documents(connection, name, part) for part in unread]
         self._unread = seen.stop
         return self._thread.submit(
-            lambda: Batch(name, slots, chart, hits, self._index(documents, seen), self._analyser)
+            lambda: Batch(name, slots, chart, hits, self._index(documents, seen), self._analyser, self._rules)
         )
 
-    def _chart(self, rows: Sequence[tuple[int, str, int | None, int | None]]) -> Chart:
+    def _chart(self, rows: Sequence[detector_inputs.QueryRow]) -> Chart:
         keys = {query: query_key(query) for query in {query for _, query, *_ in rows}}
         pattern = self._stream.settings.ignored_pattern()
         ignored = {key for key in keys.values() if pattern and re.fullmatch(pattern, key)}
         return Chart(
-            Sighting(slot, keys[query], query, rank, volume)
-            for slot, query, rank, volume in rows
+            Sighting(slot, keys[query], query, rank, volume, seconds / 3600)
+            for slot, query, rank, volume, seconds in rows
             if keys[query] not in ignored
         )
 
@@ -78,4 +80,4 @@ class BatchReader:
         self._analysed = [part for part in self._analysed if (pc.max(part["slot"]).as_py() or 0) >= seen.start]
         while documents:
             self._analysed.append(analyse(documents.pop(0), self._analyser))
-        return Index(pa.concat_tables(self._analysed), self._analyser, self._stream.settings.own_domains)
+        return Index(pa.concat_tables(self._analysed), self._analyser)

@@ -12,24 +12,29 @@ from eventdetect.store.tables import inputs
 _DOCUMENTS = pa.schema(
     {"id": pa.int64(), "slot": pa.int64(), "published": pa.int64()}
     | dict.fromkeys(("outlet", "title", "snippet"), pa.string())
+    | {"mangled": pa.bool_()}
 )
+QueryRow = tuple[int, str, int | None, int | None, int]  # Slot, query, rank, volume, and seconds since 1970.
 
 
 def documents(connection: sa.Connection, stream: str, slots: range) -> pa.Table:
     """In order of slot. `published` is in seconds since 1970."""
     c = inputs.documents.c
-    rows = _read(connection, stream, slots, c.id, c.slot, _seconds(c.published_at), c.outlet, c.title, c.snippet)
+    texts = c.outlet, c.title, c.snippet
+    rows = _read(connection, stream, slots, c.id, c.slot, _seconds(c.published_at), *texts, c.mangled)
     return pa.table(list(zip(*rows, strict=True)) or [()] * len(_DOCUMENTS), schema=_DOCUMENTS)
 
 
-def queries(connection: sa.Connection, stream: str, slots: range) -> Sequence[tuple[int, str, int | None, int | None]]:
+def queries(connection: sa.Connection, stream: str, slots: range) -> Sequence[QueryRow]:
     c = inputs.queries.c
-    return _read(connection, stream, slots, c.slot, c.query, c.rank, c.volume)
+    return _read(connection, stream, slots, c.slot, c.query, c.rank, c.volume, _seconds(c.observed_at))
 
 
-def hits(connection: sa.Connection, stream: str, slots: range) -> Sequence[tuple[int, str, int]]:
-    c = inputs.hits.c
-    return _read(connection, stream, slots, c.slot, c.query, c.document_id)
+def hits(connection: sa.Connection, stream: str, slots: range) -> Sequence[tuple[int, str, int, bool]]:
+    """Slot, query, document, and whether it came attached: the source that returned it also listed the query."""
+    c, listed = inputs.hits.c, inputs.queries.c
+    is_attached = sa.exists().where(*(listed[name] == c[name] for name in ("stream", "slot", "source", "query")))
+    return _read(connection, stream, slots, c.slot, c.query, c.document_id, is_attached)
 
 
 def _seconds(moment: sa.ColumnElement[Any]) -> sa.ColumnElement[int]:

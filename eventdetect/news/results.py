@@ -36,7 +36,7 @@ def _profile(stream: Stream, verdict: Verdict) -> dict[str, Any]:
         "query": sighting.query,
         "rank": sighting.rank,
         "matches": candidate.matches,
-        "own_matches": candidate.own_matches if stream.settings.own_domains else None,
+        "own_matches": _own_matches(candidate.outlets, stream.settings.own_domains),
         "usual_matches": candidate.usual_matches,
         "burst": candidate.burst,
         "core": candidate.core,
@@ -59,6 +59,11 @@ def _profile(stream: Stream, verdict: Verdict) -> dict[str, Any]:
         "headline_fit": candidate.headline_fit,
         "grounds": verdict_grounds(verdict),
     }
+
+
+def _own_matches(outlets: list[str], own_domains: tuple[str, ...]) -> int | None:
+    endings = tuple(f".{domain.lower().removeprefix('www.')}" for domain in own_domains)
+    return sum(f".{outlet.lower()}".endswith(endings) for outlet in outlets) if endings else None
 
 
 def write_events(connection: sa.Connection, stream: Stream, live: LiveEvents, cursor: int) -> set[str]:

@@ -12,13 +12,14 @@ Days = Annotated[int, Meta(ge=1, le=3650)]
 class NewsSettings(Section, frozen=True):
     preset: str = "default"
     learned: bool = True
+    judges: str | None = None  # A file that `calibrate --fit` wrote, relative to the home folder.
     profile_size: Count = 50
     lookback_days: Days = 14
     min_documents: Count = 2
     h_min: Share = 0.005
     t_max_hours: Positive = 72.0
     burst_min: Annotated[float, Meta(ge=0)] = 1.5
-    confidence_min: Share = 0.8
+    confidence_min: Share = 0.4
     s_min: Positive = 0.5
     v_min: Share = 0.01
     window_days: Days = 10

@@ -37,7 +37,7 @@ def distribution(stream: Stream, first: date | None, last: date | None, progress
     measured = [
         (profiles.matches.sizes, measures.cohesiveness(profiles), measures.time_span(profiles))
         for batch in _batches(stream, first, last, progress)
-        for profiles in detector.build_profiles(batch, stream.settings.news)
+        for profiles in detector.build_profiles(batch)
     ]
     sizes, cohesiveness, span = np.hstack(measured) if measured else np.zeros((3, 0))
     if not (sizes > 1).any():

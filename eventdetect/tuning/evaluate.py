@@ -7,9 +7,11 @@ from zoneinfo import ZoneInfo
 
 import sqlalchemy as sa
 
-from eventdetect import files
 from eventdetect.errors import EventDetectError
+from eventdetect.files.layouts import Column, Layout
+from eventdetect.files.reader import read
 from eventdetect.queries import query_key
+from eventdetect.settings.files import ReadOptions
 from eventdetect.slots import SLOT, first_of, last_of
 from eventdetect.store.tables.click_events import click_event_queries, click_events
 from eventdetect.store.tables.news import events, profiles
@@ -19,19 +21,19 @@ from eventdetect.workspace import Stream
 
 Kind = Literal["news", "clicks"]
 
-LABELS = files.Layout(
+LABELS = Layout(
     [
-        files.Column("query"),
-        files.Column("from", "time", also="start first first_day"),
-        files.Column("to", "time", also="end until last last_day"),
-        files.Column("event", also="event_name name story happening label", blanks=True),
+        Column("query"),
+        Column("from", "time", also="start first first_day"),
+        Column("to", "time", also="end until last last_day"),
+        Column("event", also="event_name name story happening label", blanks=True),
     ]
 )
 
 
-def read_labels(path: Path, options: files.ReadOptions | None = None) -> list[Label]:
-    labels, options = [], options or files.ReadOptions()
-    for table in files.read(path, LABELS, options):
+def read_labels(path: Path, options: ReadOptions | None = None) -> list[Label]:
+    labels, options = [], options or ReadOptions()
+    for table in read(path, LABELS, options):
         for row in table.to_pylist():
             if row["to"] < row["from"]:
                 raise EventDetectError(f"{path}, row {row['row']}: `to` is before `from`")

@@ -3,5 +3,11 @@
 Start at `detector`. Time is counted in slot numbers and in hours since 1970.
 """
 
-VERSION = 3
-"""Raise it with any change that alters events or checkpoints: stored histories are then rebuilt."""
+from pathlib import Path
+from zlib import crc32
+
+_NEWS = Path(__file__).parents[1]
+_SHAPING = [*_NEWS.glob("online/*.*"), *_NEWS.glob("classifiers/*.*"), _NEWS.parent / "text.py"]
+
+VERSION = crc32(b"".join(path.read_bytes() for path in sorted(_SHAPING)))
+"""It changes with the detector's code and weights, and stored histories are then rebuilt."""

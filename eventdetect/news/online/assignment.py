@@ -1,19 +1,20 @@
 """Event assignment (section 5.2.1) and archiving (section 5.2.3) over the live events."""
 
 from collections import defaultdict
-from collections.abc import Iterable
-from itertools import islice
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from eventdetect.news.online import judges, measures, similarity
+import numpy as np
+
+from eventdetect.news.online import grouping, measures
+from eventdetect.news.online.comparison import Comparison
 from eventdetect.news.online.events import Event
-from eventdetect.news.online.measures import Vector
+from eventdetect.news.online.grouping import Ruling
+from eventdetect.news.online.judges import Grounds
+from eventdetect.news.online.recall import Recall
+from eventdetect.news.online.rules import Rules
 from eventdetect.settings.news import NewsSettings
 from eventdetect.slots import PER_DAY
-
-# The cost of finding the nearest event must not grow with the number of events. So a few are picked by their queries
-# and heaviest terms, fewer of those by equation 9, and only those are judged.
-CUE_TERMS, LONGLIST, SHORTLIST, SHORTLIST_MIN = 8, 6, 3, 0.1
 
 
 class Neighbour(NamedTuple):
@@ -24,8 +25,9 @@ class Neighbour(NamedTuple):
 class Assignment(NamedTuple):
     verdict: str  # dropped, new, joined or repeat
     event_id: str | None = None
-    nearest: tuple[Neighbour, ...] = ()
+    nearest: Sequence[Neighbour] = ()  # The best two.
     novelty: float | None = None
+    grounds: Grounds = ()  # For the similarity of the nearest.
 
 
 class LiveEvents:
@@ -35,100 +37,93 @@ class LiveEvents:
         self.settings = settings
         self.events: dict[str, Event] = {}
         self.changed: dict[str, Event] = {}  # Archived ones too, until the caller has stored them.
-        self._grown: dict[str, Event] = {}
-        self._cues: dict[str, Vector] = {}
-        self._by_cue: dict[str, dict[str, float]] = defaultdict(dict)
+        self._recall = Recall()
+        self._closing: dict[int, list[Event]] = defaultdict(list)
         for event in events:
             self._file(event)
 
-    def assign(self, profile: Event, may_found: bool) -> Assignment:
-        nearest = self._nearest(profile)
-        if not nearest or nearest[0].similarity < self.settings.s_min:
-            if not may_found:
-                return Assignment("dropped", None, nearest)
-            self._file(profile)
-            self.changed[profile.id] = profile
-            return Assignment("new", profile.id, nearest)
-        event = self.changed[nearest[0].event.id] = nearest[0].event
-        novelty = measures.novelty(profile.members[0].documents, (member.documents for member in event.members))
-        is_novel, is_new_query = novelty >= self.settings.v_min, not profile.queries.keys() <= event.queries.keys()
-        event.add_sightings(profile)
-        if is_novel:
-            event.add_members(profile, self.settings.window_days * PER_DAY)
-        if is_novel or is_new_query:
-            self._file(event)
-            self._grown[event.id] = event
-        return Assignment("joined" if is_novel else "repeat", event.id, nearest, novelty)
+    def assign(self, slot: int, profiles: Sequence[Event], founders: int, rules: Rules) -> list[Assignment]:
+        """Place a slot's profiles, the surest first. Only the first `founders` of them may begin an event."""
+        known = self._within_reach(profiles, slot)
+        parts = [*known, *profiles]
+        groups = Comparison(parts, len(known), slot)
+        rulings = grouping.group(groups, rules)
+        # A group is kept by its most senior part, unless all of its parts are too doubtful to begin an event.
+        homes = [parts[root] if root < len(known) + founders else None for root in groups.root.tolist()]
 
-    def merge(self) -> None:
-        """Merge events that have grown alike, which one pass of assignment cannot repair. The older id survives."""
-        grown, self._grown = self._grown, {}
-        for event in grown.values() if self.settings.learned else ():
-            nearest = self._nearest(event) if event.id in self.events else ()
-            if nearest and nearest[0].similarity >= self.settings.s_min:
-                older, newer = sorted((event, nearest[0].event), key=_seniority)
-                self._unfile(newer)
-                self.changed.pop(newer.id, None)
-                older.add_sightings(newer)
-                older.add_members(newer, self.settings.window_days * PER_DAY)
-                older.absorbed += [newer.id, *newer.absorbed]
-                self._file(older)
-                self.changed[older.id] = older
+        for event, home in zip(known, homes, strict=False):
+            if home and home is not event:
+                self._absorb(home, event)
+        placed = range(len(known), len(parts))
+        nearest = [self._nearest(parts[number], homes[number], rulings[number], homes) for number in placed]
+        evidence = [ruled[0][1].evidence for ruled in nearest if ruled]
+        grounds = iter(rules.grounds(np.array(evidence)) if evidence else ())
+        assignments = []
+        for number, ruled in zip(placed, nearest, strict=True):
+            home, neighbours = homes[number], [Neighbour(ruling.similarity, event) for event, ruling in ruled]
+            verdict, novelty = self._place(parts[number], home)
+            assignments.append(
+                Assignment(verdict, home and home.id, neighbours, novelty, next(grounds) if ruled else ())
+            )
+        for home in {home.id: home for home in homes[len(known) :] if home}.values():
+            self._file(home)
+            self.changed[home.id] = home
+        return assignments
 
     def archive(self, slot: int) -> None:
-        for event in [e for e in self.events.values() if closing_slot(e.first, e.last, self.settings) <= slot]:
-            self._unfile(event)
+        for due in [due for due in self._closing if due <= slot]:
+            for event in self._closing.pop(due):
+                if self.events.get(event.id) is event and closing_slot(event.first, event.last, self.settings) <= slot:
+                    self._remove(event)
 
-    def same(self, newer: Event, event: Event) -> float:
-        """The chance that two are one happening."""
-        if similarity.has_moved_on(newer, event):
-            return 0.0
-        features = similarity.features(newer, event)
-        chance = judges.revised(judges.chance("same", features), similarity.pull(newer, event, features["shared"]))
-        return chance**3 if similarity.are_strangers(newer, event) else chance
+    def _within_reach(self, profiles: Sequence[Event], slot: int) -> list[Event]:
+        """The events that the profiles might join, oldest first. This gives each profile its background."""
+        alike, backgrounds = self._recall.look_up(profiles, slot)
+        for profile, background in zip(profiles, backgrounds, strict=True):
+            profile.background = background
+        events = {event.id: event for event in alike + self._recall.sighted_in(slot - 1)}
+        return sorted(events.values(), key=lambda event: (event.first, event.id))
 
-    def _nearest(self, one: Event) -> tuple[Neighbour, ...]:
-        overlap: dict[str, float] = defaultdict(float)
-        for cue, weight in _cues(one).items():
-            for id, theirs in self._by_cue.get(cue, {}).items():
-                overlap[id] += weight * theirs
-        overlap.pop(one.id, None)
-        ids = sorted(sorted(overlap), key=overlap.__getitem__)[-LONGLIST:]
-        found = _best(Neighbour(similarity.similarity(one, self.events[id]), self.events[id]) for id in ids)
-        if not self.settings.learned:
-            return found
-        is_profile = one.id not in self.events
-        return _best(
-            Neighbour(self.same(one, other) if is_profile or other.first < one.first else self.same(other, one), other)
-            for alike, other in found
-            if alike >= SHORTLIST_MIN
-        )
+    def _nearest(
+        self, profile: Event, home: Event | None, rulings: dict[int, Ruling], homes: list[Event | None]
+    ) -> list[tuple[Event, Ruling]]:
+        """The ruling that placed a profile, if one did, and the closest of the others."""
+        has_joined = home is not None and home is not profile
+        by_event: dict[str, tuple[Event, Ruling]] = {}
+        for senior, ruling in sorted(rulings.items(), key=lambda item: -item[1].similarity):
+            # For a profile that joined nothing, a ruling in favour was overtaken by a later round.
+            if (event := homes[senior]) and (has_joined or ruling.similarity < self.settings.s_min):
+                by_event.setdefault(event.id, (event, ruling))
+        return sorted(by_event.values(), key=lambda ruled: ruled[0] is not home)[:2]
+
+    def _place(self, profile: Event, home: Event | None) -> tuple[str, float | None]:
+        """Returns the verdict and the novelty. With too little, it is a sighting but leaves the centroid as it is."""
+        if home is None or home is profile:
+            return "new" if home else "dropped", None
+        novelty = measures.novelty(profile.members[0].documents, (member.documents for member in home.members))
+        home.add_sightings(profile)
+        if novelty < self.settings.v_min:
+            return "repeat", novelty
+        home.add_members(profile, self.settings.window_days * PER_DAY)
+        return "joined", novelty
+
+    def _absorb(self, older: Event, newer: Event) -> None:
+        self._remove(newer)
+        self.changed.pop(newer.id, None)
+        older.add_sightings(newer)
+        older.add_members(newer, self.settings.window_days * PER_DAY)
+        older.absorbed += [newer.id, *newer.absorbed]
 
     def _file(self, event: Event) -> None:
-        for cue in self._cues.get(event.id, ()):
-            del self._by_cue[cue][event.id]
-        self.events[event.id], self._cues[event.id] = event, _cues(event)
-        for cue, weight in self._cues[event.id].items():
-            self._by_cue[cue][event.id] = weight
+        self.events[event.id] = event
+        self._recall.file(event)
+        self._closing[closing_slot(event.first, event.last, self.settings)].append(event)
 
-    def _unfile(self, event: Event) -> None:
+    def _remove(self, event: Event) -> None:
         del self.events[event.id]
-        for cue in self._cues.pop(event.id):
-            del self._by_cue[cue][event.id]
+        self._recall.remove(event)
 
 
 def closing_slot(first: int, last: int, settings: NewsSettings) -> int:
     """When an event is archived: after a quiet spell, or at an age that only an endless topic reaches."""
     return min(last + settings.archive_days * PER_DAY, first + settings.max_days * PER_DAY)
-
-
-def _cues(event: Event) -> Vector:
-    return dict(islice(event.centroid.items(), CUE_TERMS)) | {f"?{key}": 1.0 for key in event.queries}
-
-
-def _seniority(event: Event) -> tuple[int, str]:
-    return event.first, event.id
-
-
-def _best(neighbours: Iterable[Neighbour]) -> tuple[Neighbour, ...]:
-    return tuple(sorted(neighbours, key=lambda near: (-near.similarity, near.event.first, near.event.id))[:SHORTLIST])

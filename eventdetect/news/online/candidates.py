@@ -1,125 +1,146 @@
-"""From a slot's arrays to one record for each sighting: its measures and, if it passes, an event of its own."""
+"""From a slot's arrays to one record for each sighting: its measures and, if it may join an event, its profile."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from math import log2
+from math import hypot, log2
 
 import numpy as np
 
+from eventdetect.arrays import best_in_groups
 from eventdetect.ids import event_id
-from eventdetect.news.online import identification, measures
+from eventdetect.news import classifiers
+from eventdetect.news.online import measures, thresholds
 from eventdetect.news.online.chart import Sighting
-from eventdetect.news.online.events import CENTROID_TERMS, Event, Interest, Member, Report, unit
+from eventdetect.news.online.events import PROFILE_TERMS, Event, Interest, Member, Report, Title, unit
 from eventdetect.news.online.identification import Judgement
+from eventdetect.news.online.judges import Grounds
+from eventdetect.news.online.matching import is_contest
 from eventdetect.news.online.profiles import Profiles
+from eventdetect.news.online.rules import Rules
 from eventdetect.settings.news import NewsSettings
 
-JOIN_MIN = 0.05  # A profile that is too doubtful to found an event may still join one, down to this confidence.
-UNRANKED = 10
+UNRANKED = 10  # The rank of a query whose source gives none.
+TITLES = 3  # So many of a profile's documents may become a headline.
+SHORTEST_SPAN_HOURS = 12  # Added to a span, so that two reports in one minute are no torrent.
 
 
 @dataclass(slots=True)
 class Candidate:
     sighting: Sighting
     matches: int
-    own_matches: int
+    outlets: list[str]  # Of each match.
+    has_own_headline: bool
     usual_matches: float
     core: int
     cohesiveness: float
     span_hours: float
     confidence: float | None
     burst: float | None
+    grounds: Grounds
     profile: Event | None = None
-    attention: float | None = None
+    # Set once it has an event. A day's best sighting gives the event that day's label and headline.
     label_fit: float | None = None
     headline_id: int | None = None
     headline_fit: float | None = None
 
-    def is_steady(self, settings: NewsSettings) -> bool:
-        return self.burst is not None and self.burst < settings.burst_min
+    @property
+    def rank(self) -> int:
+        return UNRANKED if self.sighting.rank is None else max(self.sighting.rank, 1)
+
+    @property
+    def attention(self) -> float:
+        """Its size where there is no volume: headlines in a hundred hours, over its place on the chart."""
+        return 100 * max(self.core, 1) / (self.span_hours + SHORTEST_SPAN_HOURS) / self.rank
 
     def objection(self, settings: NewsSettings) -> str | None:
-        """Why it may not found an event."""
-        if self.core < settings.min_documents:
-            return "too few documents"
-        if self.cohesiveness < settings.h_min:
-            return "cohesiveness"
-        if self.is_steady(settings):
-            return "no burst"
-        if self.span_hours > settings.t_max_hours:
-            return "time span"
-        return "confidence" if self.confidence is not None and self.confidence < settings.confidence_min else None
-
-    def may_join(self, settings: NewsSettings) -> bool:
-        if self.confidence is None:
-            return not self.objection(settings)
-        return self.core > 0 and self.confidence >= JOIN_MIN and not self.is_steady(settings)
+        """Why it may not begin an event."""
+        tests = thresholds.applying(settings, self.has_own_headline)
+        return next((test.reason for test in tests if not test.passes(getattr(self, test.measure))), None)
 
 
-def candidates(stream: str, profiles: Profiles, settings: NewsSettings) -> list[Candidate]:
-    judged = identification.judge(profiles, settings)
+def candidates(stream: str, profiles: Profiles, rules: Rules) -> list[Candidate]:
+    judged, index = rules.judge(profiles), profiles.index
+    outlets = index.outlet_names[index.outlets[profiles.match_documents]].tolist()
     columns = (
         profiles.sightings,
         profiles.matches.sizes.tolist(),
-        profiles.matches.count_where(profiles.index.is_own[profiles.match_documents]).tolist(),
+        [outlets[part] for part in profiles.matches.slices()],
+        (profiles.rows.count_where(profiles.is_attached) > 0).tolist(),
         profiles.usual.tolist(),
         judged.core.tolist(),
         judged.cohesiveness.tolist(),
         measures.time_span(profiles).tolist(),
         judged.confidence,
         judged.burst,
+        judged.grounds,
     )
     found = list(map(Candidate, *columns))
-    for number, event in _as_events(stream, profiles, judged, [candidate.may_join(settings) for candidate in found]):
-        one, weight = found[number], sum(event.timeline.values())
-        one.profile, one.attention, one.headline_id = event, weight * max(one.core, 1) ** 0.5, next(iter(event.titles))
-        one.label_fit = one.headline_fit = float(one.sighting.volume or one.attention)
+    for candidate, profile in _as_events(stream, profiles, judged, found, rules):
+        candidate.profile = profile
     return found
 
 
-def _as_events(stream: str, profiles: Profiles, judged: Judgement, wanted: list[bool]) -> Iterator[tuple[int, Event]]:
-    """Each wanted profile that has any terms, by its number."""
-    index, slot, matched = profiles.index, profiles.slot, profiles.match_documents
-    centroids, spellings = profiles.centroids(judged.weights), profiles.cell_spellings()
-    hours = profiles.rows.mean(index.hours[profiles.documents], judged.weights).tolist()
-    weights = [1 / log2(1 + max(UNRANKED if seen.rank is None else seen.rank, 1)) for seen in profiles.sightings]
-    fit = judged.relevance * (profiles.vectors @ centroids) * np.array(weights)[profiles.rows.of]
-    fit = fit[profiles.row_of_match]
-    columns = index.headlines[matched], index.hours[matched], judged.relevance[profiles.row_of_match], fit
-    ids, documents = index.ids[matched].tolist(), list(map(Report, *(column.tolist() for column in columns)))
+def _may_join(candidate: Candidate, rules: Rules) -> bool:
+    if rules.lets_doubtful_join and (candidate.core or candidate.has_own_headline):
+        return candidate.burst is None or candidate.burst >= rules.settings.burst_min
+    return not candidate.objection(rules.settings)
 
-    for number, (cells, held) in enumerate(zip(profiles.cells.slices(), profiles.matches.slices(), strict=True)):
-        if not wanted[number] or cells.start == cells.stop:
-            continue
-        sighting, query, weight = profiles.sightings[number], profiles.queries[number], weights[number]
-        heaviest = cells.start + np.argsort(-centroids[cells], kind="stable")[:CENTROID_TERMS]
-        terms = index.vocabulary[profiles.terms[heaviest]].tolist()
-        centroid = dict(zip(terms, centroids[heaviest].tolist(), strict=True))
-        direction, best = unit(centroid), held.start + int(fit[held].argmax())
-        event = Event(
-            id=event_id(stream, str(slot), sighting.key),
-            first=slot,
-            last=slot,
-            members=[Member(slot, centroid, frozenset(ids[held]), hours[number])],
-            total=dict(centroid),
-            centroid=direction,
-            origin=direction,
-            spellings=dict(zip(terms, index.spellings[spellings[heaviest]].tolist(), strict=True)),
-            queries={
-                sighting.key: Interest(
-                    sighting.query,
-                    query.terms,
-                    query.is_contest,
-                    slot,
-                    slot,
-                    1,
-                    weight,
-                    {slot: sighting.volume} if sighting.volume else {},
-                )
-            },
-            documents=dict(zip(ids[held], documents[held], strict=True)),
-            titles={ids[best]: index.title_terms(matched[best])},
-            timeline={slot: weight},
-            confidence=judged.confidence[number] or 1.0,
+
+def _as_events(
+    stream: str, profiles: Profiles, judged: Judgement, found: list[Candidate], rules: Rules
+) -> Iterator[tuple[Candidate, Event]]:
+    index, slot, matched, row = profiles.index, profiles.slot, profiles.match_documents, profiles.row_of_match
+    centroids = profiles.centroids(judged.weights)
+    hours = profiles.rows.mean(index.hours[profiles.documents], judged.weights).tolist()
+    weights = [1 / log2(1 + candidate.rank) for candidate in found]
+    fit = judged.relevance * (profiles.vectors @ centroids) * np.array(weights)[profiles.rows.of]
+    columns = index.headlines[matched], index.hours[matched], index.is_mangled[matched], judged.relevance[row], fit[row]
+    ids, reports = index.ids[matched].tolist(), list(map(Report, *(column.tolist() for column in columns)))
+
+    cells, cells_by_profile = best_in_groups(profiles.cells, centroids, PROFILE_TERMS)
+    terms, term_weights = index.vocabulary[profiles.terms[cells]].tolist(), centroids[cells].tolist()
+    spellings = index.spellings[profiles.cell_spellings()[cells]].tolist()
+    best, best_by_profile = best_in_groups(profiles.matches, fit[row] - index.is_mangled[matched], TITLES)
+    appeal = judged.relevance[row[best]] * classifiers.report_chances(index.titles.take(matched[best]).to_pylist())
+    titles = list(
+        zip(
+            index.ids[matched[best]].tolist(),
+            map(Title, index.title_terms(matched[best]), appeal.tolist()),
+            strict=True,
         )
-        yield number, event
+    )
+    asked = profiles.query_vectors
+    sections, topics = profiles.reading.sections.tolist(), profiles.reading.topics.tolist()
+
+    parts = zip(found, cells_by_profile.slices(), profiles.matches.slices(), best_by_profile.slices(), strict=True)
+    for number, (candidate, heaviest, held, told) in enumerate(parts):
+        if heaviest.start == heaviest.stop or not _may_join(candidate, rules):
+            continue
+        sighting, weight = candidate.sighting, weights[number]
+        centroid = dict(zip(terms[heaviest], term_weights[heaviest], strict=True))
+        interest = Interest(sighting.query, asked[number], slot, slot, {slot: sighting.volume or 0}, weight)
+        yield (
+            candidate,
+            Event(
+                id=event_id(stream, str(slot), sighting.key),
+                first=slot,
+                last=slot,
+                members=[Member(slot, centroid, frozenset(ids[held]), hours[number])],
+                total=dict(centroid),
+                centroid=unit(centroid),
+                length=hypot(*centroid.values()),
+                asked=dict(asked[number]),
+                spellings=dict(zip(terms[heaviest], spellings[heaviest], strict=True)),
+                queries={sighting.key: interest},
+                documents=dict(zip(ids[held], reports[held], strict=True)),
+                titles=dict(titles[told]),
+                timeline={slot: weight},
+                arrivals=[sighting.hour],
+                sightings=1,
+                confidence=candidate.confidence or 1.0,
+                sections=sections[number],
+                topic=topics[number],
+                contests=int(is_contest(sighting.key)),
+                volume=sighting.volume or 0,
+            ),
+        )

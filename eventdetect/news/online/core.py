@@ -3,56 +3,64 @@
 import numpy as np
 
 from eventdetect.arrays import Flags, Floats, ratio
-from eventdetect.news.online import judges
 from eventdetect.news.online.profiles import Profiles, by_row
 
-FEW_HITS, RESEMBLANCE_MIN = 5, 0.06  # A source that gives only a few hits has chosen them.
-AKIN = 0.3  # The share of the best resemblance to a profile's surest rows, below which a row is doubted.
-STALE_DAYS = 1.5  # How long before a trend a report may come and not be doubted.
+FEW_HITS = 5  # A source that gives no more than this many has chosen them.
+RESEMBLANCE_MIN = 0.06
+LONGEST_LEAD_HOURS = 36  # A query that has trended for longer owes its place to newer reports than its first.
+USUAL_LEAD_DAYS = 0.25  # How long before a trend its cause is usually published.
+TINY = 0.01  # Keeps a weight above zero.
 
 
 def strays(profiles: Profiles) -> Flags:
     """Hits that neither show the query nor resemble those that do: a search of full text finds passing mentions."""
-    resemblance = profiles.mean_cosine(np.where(profiles.is_shown, 1, 0.01))
-    is_stray = ~profiles.is_shown & (profiles.rows.sizes[profiles.rows.of] > FEW_HITS) & (resemblance < RESEMBLANCE_MIN)
+    is_trusted = profiles.is_shown | profiles.is_attached
+    resemblance = profiles.mean_cosine(np.where(is_trusted, 1, TINY))
+    is_stray = ~is_trusted & (profiles.rows.sizes[profiles.rows.of] > FEW_HITS) & (resemblance < RESEMBLANCE_MIN)
     return is_stray[profiles.row_of_match]
 
 
-def features(profiles: Profiles) -> dict[str, Floats]:
+def timeliness(days_early: Floats) -> Floats:
+    """How likely a report is to have caused a trend, from how many days before the trend it came.
+
+    >>> timeliness(np.array([-0.75, 0.25, 1.25, 3.25])).round(2).tolist()
+    [0.37, 1.0, 0.37, 0.05]
+    """
+    return np.exp(-np.abs(days_early - USUAL_LEAD_DAYS))
+
+
+def evidence(profiles: Profiles) -> dict[str, Floats]:
     """What the `core` judge sees of each row."""
     rows = profiles.rows
     query_length = np.array([len(query.terms) for query in profiles.queries])[rows.of]
     asked_in_title = profiles.words.sum(profiles.is_asked[profiles.cell_of_word] & profiles.in_title)
-    # A hit that does not show the query and is no stray is taken at its word.
-    in_title = np.maximum(ratio(asked_in_title, query_length).clip(max=1), ~profiles.is_shown)
+    query_in_title = ratio(asked_in_title, query_length).clip(max=1)
+    is_vouched_for = profiles.is_attached | ~profiles.is_shown  # A source returned it for this query.
+    days_early = profiles.days_old - profiles.trending_hours.clip(max=LONGEST_LEAD_HOURS)[rows.of] / 24
 
-    # The cause of a trend is published around its start. A long trend's present cause is in the last day or two.
-    lead = profiles.days_old - profiles.trending_hours.clip(max=36)[rows.of] / 24
-    prior = np.exp(-np.abs(lead - 0.25)) * (0.5 + in_title)
-    support = profiles.mean_cosine(prior)
-    centrality = prior * (support + 0.01) ** 2
+    # A first guess from time and title says whose resemblance counts. Rows that many resemble are the centre.
+    first_guess = timeliness(days_early) * (0.5 + np.maximum(query_in_title, is_vouched_for))
+    support = profiles.mean_cosine(first_guess)
+    centrality = first_guess * (support + TINY) ** 2
+    central_support = profiles.mean_cosine(centrality)
     days_from_centre = profiles.days_old - rows.mean(profiles.days_old, centrality)[rows.of]
     return {
         "support": np.sqrt(support),
-        "central_support": np.sqrt(profiles.mean_cosine(centrality)),
-        "others_support": np.sqrt(rows.mean(support, prior))[rows.of],
+        "central_support": np.sqrt(central_support),
+        "share_of_best_support": np.sqrt(
+            ratio(central_support + TINY**2, rows.max(central_support)[rows.of] + TINY**2)
+        ),
+        "others_support": np.sqrt(rows.mean(support, first_guess))[rows.of],
         "nearest": np.sqrt(by_row(profiles.cosines).max(profiles.cosines.data)),
-        "in_title": in_title,
+        "in_title": np.maximum(query_in_title, is_vouched_for),
         "query_share": profiles.vectors.power(2) @ profiles.is_asked.astype(float),
-        "days_early": lead.clip(min=0),
+        "days_early": days_early.clip(min=0),
         "days_from_centre": np.abs(days_from_centre),
         "length": np.log1p(profiles.words.sizes),
         "one_word_query": (query_length == 1).astype(float),
         "burst": np.log(profiles.query_bursts)[rows.of],
+        "rows": np.log(rows.sizes[rows.of]),
+        "attached": profiles.is_attached.astype(float),
+        "any_attached": (rows.count_where(profiles.is_attached) > 0)[rows.of].astype(float),
+        "attached_support": np.sqrt(profiles.mean_cosine(profiles.is_attached.astype(float))),
     }
-
-
-def on_lead_story(profiles: Profiles, relevance: Floats, days_early: Floats) -> Floats:
-    """The chance that a row tells the same story as its profile's surest rows, and so belongs among its headlines.
-
-    The judge takes any story that has several reports, so it passes a name's second story and the one before.
-    """
-    resemblance = profiles.mean_cosine((relevance / (1.005 - relevance)) ** 2)
-    share = ratio(resemblance, profiles.rows.max(resemblance)[profiles.rows.of])
-    factor = np.sqrt((share / AKIN).clip(0.1, 1)) * np.exp(-3 * (days_early - STALE_DAYS).clip(min=0))
-    return judges.revised(relevance, factor)

@@ -1,17 +1,19 @@
-"""What people read of an event: its label, period, queries, keywords, headlines and strength."""
+"""What people read of an event: its label, period, queries, keywords, headlines and size."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from itertools import islice
 from math import sqrt
 
-from eventdetect.news.online.events import Event, Interest
+from eventdetect.news.online.chart import RUN_GAP
+from eventdetect.news.online.events import Event, Interest, Title
 from eventdetect.slots import PER_DAY
 
 KEYWORDS = 10
-# The share of the best mean relevance that a listed document has. A big story has more sides, so less is asked.
-LISTED_MIN, BIG_LISTED_MIN, BIG = 0.5, 0.3, 15
-HALF_STRENGTH, HALF_SEARCHES, RUN_GAP = 15, 100_000, 2
+LISTED_MIN = 0.5  # The share of the best mean relevance that a listed document has.
+HALF_STRENGTH_SEARCHES = 100_000
+HALF_STRENGTH_COVERAGE = 15  # Without volumes: the geometric mean of sightings and distinct headlines.
+MANGLED = 1e-3  # What is left of the fit of a title that its source mangled, so that any clean one wins.
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,50 +32,80 @@ class Description:
 def describe(event: Event) -> Description:
     documents = _documents(event)
     days = (event.last - event.first + 1) / PER_DAY
-    sightings = sum(interest.sightings for interest in event.queries.values())
-    size = sqrt(sum(event.timeline.values()) * sum(not is_copy for _, _, is_copy in documents))
-    searches = sum(_searches(interest) for interest in event.queries.values())
+    searches = {key: total_searches(interest.volumes) for key, interest in event.queries.items()}
+    total = sum(searches.values())
+    if total:
+        size, half = sqrt(total), sqrt(HALF_STRENGTH_SEARCHES)
+    else:
+        headlines = sum(not is_copy for _, _, is_copy in documents)
+        size, half = sqrt(sum(event.timeline.values()) * headlines), HALF_STRENGTH_COVERAGE
+    fits = {
+        key: label_fit(interest, searches[key] or interest.weight, event) for key, interest in event.queries.items()
+    }
     words = ((event.spellings[term], weight) for term, weight in event.centroid.items())
     telling = ((word, weight) for word, weight in words if len(word) > 2 or not word.isdigit())  # Not the 8 of "7.8".
     return Description(
-        queries=sorted(event.queries.items(), key=lambda item: (-_aptness(item[1], event), item[0])),
+        queries=sorted(event.queries.items(), key=lambda item: (-fits[item[0]], item[0])),
         keywords=list(islice(telling, KEYWORDS)),
         documents=documents,
-        peak=max(sorted(event.timeline), key=event.timeline.__getitem__),
+        peak=_peak(event),
         days=days,
-        sightings=sightings,
-        burst_rate=sightings / days,
-        strength=sqrt(searches) / (sqrt(searches) + sqrt(HALF_SEARCHES)) if searches else size / (size + HALF_STRENGTH),
-        searches=searches or None,
+        sightings=event.sightings,
+        burst_rate=event.sightings / days,
+        strength=size / (size + half),
+        searches=total or None,
     )
 
 
-def _searches(interest: Interest) -> int:
-    peaks, last = [], 0
-    for slot, volume in sorted(interest.volumes.items()):
-        if slot - last > RUN_GAP:
+def total_searches(volumes: Mapping[int, int]) -> int:
+    """A trend's volume is a running total, so each run on the chart counts once, at its highest.
+
+    >>> total_searches({1: 500, 2: 2000, 3: 2000, 9: 100})
+    2100
+    """
+    peaks: list[int] = []
+    last = None
+    for slot, volume in sorted(volumes.items()):
+        if last is None or slot - last > RUN_GAP:
             peaks.append(0)
         peaks[-1], last = max(peaks[-1], volume), slot
     return sum(peaks)
 
 
-def _aptness(interest: Interest, event: Event) -> float:
+def label_fit(interest: Interest, size: float, event: Event) -> float:
     """The best query is much searched and says much of what the reports say: "Turkey earthquake", not "Turkey"."""
-    return sqrt(sqrt(interest.weight)) * _coverage(interest.terms, event)
+    return sqrt(sqrt(size)) * (_coverage(interest.terms, event) + 0.01)
+
+
+def best_title(titles: Mapping[int, Title], event: Event) -> tuple[float, int]:
+    """The fit and the id of the title that best tells what the event's reports say."""
+    return max(
+        (title.appeal * _coverage(title.terms, event) * (MANGLED if event.documents[id].is_mangled else 1), id)
+        for id, title in titles.items()
+    )
 
 
 def _coverage(terms: Collection[str], event: Event) -> float:
-    """The cosine between some terms and the event's centroid."""
-    return sum(event.centroid.get(term, 0) for term in terms) / sqrt(len(terms) or 1)
+    """The cosine between some terms and the event's centroid, times the centroid's length."""
+    return sum([event.total.get(term, 0) for term in terms]) / sqrt(len(terms) or 1)
+
+
+def _peak(event: Event) -> int:
+    """The slot with most searches or, without volumes, with the most and highest sightings."""
+    searches = dict.fromkeys(sorted(event.timeline), 0)
+    for interest in event.queries.values():
+        for slot, volume in interest.volumes.items():
+            searches[slot] += volume
+    return max(searches, key=lambda slot: (searches[slot], event.timeline[slot]))
 
 
 def _documents(event: Event) -> list[tuple[int, float, bool]]:
-    relevance = {id: document.relevance / document.profiles for id, document in event.documents.items()}
-    is_big = len(relevance) >= BIG and len(event.queries) > 1  # A broad query alone also finds many documents.
-    least = (BIG_LISTED_MIN if is_big else LISTED_MIN) * max(relevance.values())
-    listed = sorted((id for id in relevance if relevance[id] >= least), key=lambda id: (event.documents[id].hour, id))
-    originals = {event.documents[id].headline: id for id in reversed(listed)}
-    best = max(event.documents[id].fit for id in listed) or 1
-    rows = [(id, event.documents[id].fit / best, originals[event.documents[id].headline] != id) for id in listed]
-    first = max(listed, key=lambda id: (_coverage(event.titles.get(id, ()), event) * relevance[id], -id))
-    return sorted(rows, key=lambda row: (row[0] != originals[event.documents[first].headline], row[2], -row[1]))
+    reports = event.documents
+    relevance = {id: report.relevance / report.profiles for id, report in reports.items()}
+    least, headline = LISTED_MIN * max(relevance.values()), best_title(event.titles, event)[1]
+    listed = [id for id in reports if relevance[id] >= least or id == headline]
+    listed.sort(key=lambda id: (reports[id].is_mangled, reports[id].hour, id))
+    originals = {reports[id].headline: id for id in reversed(listed)}
+    best = max(reports[id].fit for id in listed) or 1
+    rows = [(id, reports[id].fit / best, originals[reports[id].headline] != id) for id in listed]
+    return sorted(rows, key=lambda row: (row[0] != originals[reports[headline].headline], row[2], -row[1]))

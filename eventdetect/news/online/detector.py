@@ -3,15 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from eventdetect.news.online import core
+import msgspec
+
+from eventdetect.news.online import description, selection
 from eventdetect.news.online.assignment import Assignment, LiveEvents
 from eventdetect.news.online.candidates import Candidate, candidates
 from eventdetect.news.online.chart import Chart
 from eventdetect.news.online.index import Index
 from eventdetect.news.online.matching import Hits, match
 from eventdetect.news.online.profiles import Profiles
-from eventdetect.news.online.selection import select
-from eventdetect.settings.news import NewsSettings
+from eventdetect.news.online.rules import Rules
 from eventdetect.text import Analyser
 
 Verdict = tuple[Candidate, Assignment]
@@ -27,35 +28,46 @@ class Batch:
     hits: Hits
     index: Index
     analyser: Analyser
-
-
-def verdict_grounds(verdict: Verdict) -> str | None:
-    return None
+    rules: Rules
 
 
 def detect(batch: Batch, live: LiveEvents) -> Iterator[Verdict]:
     """Take `live` through a batch."""
-    for profiles in build_profiles(batch, live.settings):
-        yield from assign(profiles.slot, candidates(batch.stream, profiles, live.settings), live)
+    for profiles in build_profiles(batch):
+        yield from assign(profiles.slot, candidates(batch.stream, profiles, batch.rules), live, batch.rules)
 
 
-def build_profiles(batch: Batch, settings: NewsSettings) -> Iterator[Profiles]:
+def build_profiles(batch: Batch) -> Iterator[Profiles]:
     slots = [slot for slot in batch.slots if slot in batch.chart.by_slot]
     keys = {sighting.key for slot in slots for sighting in batch.chart.by_slot[slot]}
     queries = match(keys, batch.hits, batch.index, batch.analyser)
     for slot in slots:
-        chosen = select(slot, batch.chart, queries, batch.index, settings)
-        profiles = Profiles(chosen, batch.index, count_copies_once=settings.learned)
-        if settings.learned and (strays := core.strays(profiles)).any():
-            profiles = Profiles(chosen.only(~strays), batch.index, count_copies_once=True)
-        yield profiles
+        matches = selection.visible(slot, batch.chart, queries, batch.index, batch.rules.settings)
+        yield batch.rules.profiles(matches, batch.index)
 
 
-def assign(slot: int, found: list[Candidate], live: LiveEvents) -> Iterator[Verdict]:
+def assign(slot: int, found: list[Candidate], live: LiveEvents, rules: Rules) -> Iterator[Verdict]:
     live.archive(slot - 1)
-    # The surest go first, so it is they that found events and the doubtful ones that join. Ties go by query.
-    for candidate in sorted(found, key=lambda candidate: -(candidate.confidence or candidate.cohesiveness)):
-        profile, candidate.profile = candidate.profile, None
-        may_found = not candidate.objection(live.settings)
-        yield candidate, live.assign(profile, may_found) if profile else Assignment("dropped")
-    live.merge()
+    yield from ((candidate, Assignment("dropped")) for candidate in found if not candidate.profile)
+    # The surest go first, so it is they that begin events and the doubtful ones that join. Ties go by query.
+    found = sorted((one for one in found if one.profile), key=lambda one: -(one.confidence or one.cohesiveness))
+    founders = [one for one in found if not one.objection(rules.settings)]
+    found = founders + [one for one in found if one.objection(rules.settings)]
+    profiles = [one.profile for one in found if one.profile]
+    titles = [dict(profile.titles) for profile in profiles]  # Its own, before it takes those of others.
+    assignments = live.assign(slot, profiles, len(founders), rules) if found else []
+    for candidate, own_titles, assignment in zip(found, titles, assignments, strict=True):
+        candidate.profile = None
+        if assignment.event_id:
+            event = live.events[assignment.event_id]
+            size = candidate.sighting.volume or candidate.attention
+            candidate.label_fit = description.label_fit(event.queries[candidate.sighting.key], size, event)
+            candidate.headline_fit, candidate.headline_id = description.best_title(own_titles, event)
+        yield candidate, assignment
+
+
+def verdict_grounds(verdict: Verdict) -> str:
+    """What `why` needs besides the measures, as JSON."""
+    candidate, assignment = verdict
+    grounds = {"own_headline": candidate.has_own_headline, "confidence": candidate.grounds if candidate.matches else []}
+    return msgspec.json.encode(grounds | {"similarity": assignment.grounds}).decode()

@@ -1,13 +1,15 @@
 """What the detector remembers of an event. A profile is held as an event of one sighting, so joining is merging."""
 
+import operator
 from math import hypot
 
 from msgspec import Struct
 
-from eventdetect.news.online.measures import Vector
-from eventdetect.slots import PER_DAY
+from eventdetect.news.online.matching import is_contest
 
-CENTROID_TERMS = 25
+Vector = dict[str, float]
+
+PROFILE_TERMS, EVENT_TERMS = 25, 50  # Only the heaviest terms are kept, so that comparing costs the same at any size.
 
 
 class Member(Struct, array_like=True, gc=False):
@@ -23,21 +25,33 @@ class Interest(Struct, array_like=True, gc=False):
     """People's interest in an event through one query."""
 
     query: str
-    terms: tuple[str, ...]
-    is_contest: bool
+    terms: Vector  # Of unit length, with the rare ones heavier.
     first: int
     last: int
-    sightings: int
+    volumes: dict[int, int]  # Its searches in each slot with a sighting, or 0 where the source gives none.
     weight: float  # Sightings count for more the higher they rank.
-    volumes: dict[int, int] = {}  # By slot.
+
+    @property
+    def sightings(self) -> int:
+        return len(self.volumes)
 
 
 class Report(Struct, array_like=True, gc=False):
+    """One of an event's documents."""
+
     headline: int  # Equal for syndicated copies.
     hour: float
+    is_mangled: bool
     relevance: float  # Summed over the profiles that held it, as is `fit`.
     fit: float  # How well it stands for them.
     profiles: int = 1
+
+
+class Title(Struct, array_like=True, gc=False):
+    """A document that may become its event's headline."""
+
+    terms: tuple[str, ...]
+    appeal: float  # From 0 to 1: it is relevant, and says what happened.
 
 
 class Event(Struct, array_like=True):
@@ -47,28 +61,44 @@ class Event(Struct, array_like=True):
     members: list[Member]  # Those in the centroid's window.
     total: Vector  # The sum of their centroids.
     centroid: Vector  # Its heaviest terms, heaviest first, scaled to unit length.
-    origin: Vector  # The centroid as it stood after the event's first day.
+    length: float  # What that length was.
+    asked: Vector  # The sum of its queries' terms.
     spellings: dict[str, str]
     queries: dict[str, Interest]
     documents: dict[int, Report]
-    titles: dict[int, tuple[str, ...]]  # The terms in the title of each profile's best document.
+    titles: dict[int, Title]  # Each profile's best few.
     timeline: dict[int, float]  # The weight of its sightings in each slot.
-    confidence: float
+    arrivals: list[float]  # The hours of its last day's sightings.
+    sightings: int
+    confidence: float  # Summed over its sightings.
+    sections: list[float]  # Likewise, the chance of each section,
+    topic: list[float]  # and the direction of its subject.
+    contests: int  # Its queries of the form "A vs B".
+    volume: int  # The highest.
+    background: Vector = {}  # Summed over its members: the terms of the earlier events that they resemble.
     absorbed: list[str] = []  # The ids of events merged into it.
 
     def add_sightings(self, other: "Event") -> None:
         """Take another's period, queries and documents, which leaves the centroid as it is."""
         self.last = max(self.last, other.last)
-        self.confidence = max(self.confidence, other.confidence)
+        self.sightings += other.sightings
+        self.confidence += other.confidence
+        self.sections = list(map(operator.add, self.sections, other.sections))
+        self.topic = list(map(operator.add, self.topic, other.topic))
+        self.volume = max(self.volume, other.volume)
         self.titles |= other.titles
+        day_ago = max(other.arrivals) - 24
+        self.arrivals = [hour for hour in self.arrivals if hour > day_ago] + other.arrivals
         for slot, weight in other.timeline.items():
             self.timeline[slot] = self.timeline.get(slot, 0) + weight
         for key, theirs in other.queries.items():
-            if (ours := self.queries.setdefault(key, theirs)) is not theirs:
+            if (ours := self.queries.setdefault(key, theirs)) is theirs:
+                self.contests += is_contest(key)
+                self.asked = heaviest(add(self.asked, theirs.terms), EVENT_TERMS)
+            else:
                 ours.first, ours.last = min(ours.first, theirs.first), max(ours.last, theirs.last)
-                ours.sightings += theirs.sightings
-                ours.weight += theirs.weight
                 ours.volumes |= theirs.volumes
+                ours.weight += theirs.weight
         for document, new in other.documents.items():
             if (old := self.documents.setdefault(document, new)) is not new:
                 old.relevance += new.relevance
@@ -82,15 +112,22 @@ class Event(Struct, array_like=True):
         added = other.members
         if len(self.members) < len(members):
             self.total, added = {}, self.members
-        total = self.total
         for member in added:
-            for term, weight in member.centroid.items():
-                total[term] = total.get(term, 0) + weight
-        heaviest = sorted(total, key=total.__getitem__, reverse=True)[:CENTROID_TERMS]
-        self.centroid = unit({term: total[term] for term in heaviest})
+            add(self.total, member.centroid)
+        centroid = heaviest(self.total, EVENT_TERMS)
+        self.centroid, self.length = unit(centroid), hypot(*centroid.values())
+        self.background = heaviest(add(self.background, other.background), EVENT_TERMS)
         self.spellings = other.spellings | self.spellings
-        if members[-1].slot <= self.first + PER_DAY:
-            self.origin = self.centroid
+
+
+def add(total: Vector, more: Vector) -> Vector:
+    for term, weight in more.items():
+        total[term] = total.get(term, 0) + weight
+    return total
+
+
+def heaviest(vector: Vector, count: int) -> Vector:
+    return {term: vector[term] for term in sorted(vector, key=vector.__getitem__, reverse=True)[:count]}
 
 
 def unit(vector: Vector) -> Vector:

@@ -8,15 +8,17 @@ import pyarrow.compute as pc
 from scipy.sparse import csr_array
 from xxhash import xxh3_64_intdigest
 
-from eventdetect.arrays import Flags, Floats, Ints, common, ranges
+from eventdetect.arrays import Flags, Floats, Groups, Ints, common, ranges
 from eventdetect.text import Analyser
 
 MAX_WORDS = 120  # Some feeds put the whole article in the snippet. Its opening says what it is about.
+# In a young or thin stream a story's own words are in much of the index, and must still weigh something.
+IMAGINED_DOCUMENTS = 1000
 _NOTHING = np.empty(0, np.int32)
 
 
 def analyse(documents: pa.Table, analyser: Analyser) -> pa.Table:
-    """Replace the text of documents (id, slot, published, outlet, title, snippet) by what the index needs of it."""
+    """Replace the text of documents by what the index needs of it."""
     count = documents.num_rows
     texts = pa.chunked_array([*documents["title"].chunks, *documents["snippet"].chunks], pa.string())
     words = analyser.words(texts.combine_chunks())
@@ -25,7 +27,7 @@ def analyse(documents: pa.Table, analyser: Analyser) -> pa.Table:
     starts, lengths = starts[:-1].reshape(2, count), np.diff(starts).reshape(2, count).clip(max=MAX_WORDS)
     offsets = np.concatenate([[0], np.cumsum(lengths.sum(axis=0))]).astype(np.int32)
     joined = pa.ListArray.from_arrays(offsets, words.values.take(ranges(starts.T.ravel(), lengths.T.ravel())))
-    kept = {name: documents[name] for name in ("id", "slot", "published")}
+    kept = {name: documents[name] for name in ("id", "slot", "published", "mangled", "title")}
     return pa.table(
         kept | {"outlet": documents["outlet"].dictionary_encode(), "title_length": lengths[0], "words": joined}
     )
@@ -50,17 +52,17 @@ class SlidingCounts:
 class Index:
     """Analysed documents in order of slot. It may hold later slots too; `move_to` says what may be seen."""
 
-    def __init__(self, documents: pa.Table, analyser: Analyser, own_domains: Collection[str] = ()) -> None:
+    def __init__(self, documents: pa.Table, analyser: Analyser) -> None:
         self.ids: Ints = documents["id"].to_numpy()
         self.slots: Ints = documents["slot"].to_numpy()
         self.hours: Floats = documents["published"].to_numpy() / 3600
         self.title_lengths: Ints = documents["title_length"].to_numpy()
+        self.titles = documents["title"].combine_chunks()
+        self.is_mangled: Flags = documents["mangled"].to_numpy()
 
         outlets = documents["outlet"].combine_chunks()
         self.outlets: Ints = outlets.indices.to_numpy()
-        endings = tuple(f".{domain.lower().removeprefix('www.')}" for domain in own_domains)
-        is_own = [f".{outlet.lower()}".endswith(endings) for outlet in outlets.dictionary.to_pylist()]
-        self.is_own: Flags = np.array(is_own, bool)[self.outlets]
+        self.outlet_names = outlets.dictionary.to_numpy(zero_copy_only=False)
 
         words = documents["words"].combine_chunks()
         self.offsets: Ints = words.offsets.to_numpy() - words.offsets[0].as_py()
@@ -94,8 +96,15 @@ class Index:
         self.recent.move_to(slot, min(recent, lookback))
 
     def idf(self, terms: Ints) -> Floats:
-        # In a young or thin stream a story's own words are in much of the index, and must still weigh something.
-        rarity: Floats = (self.visible.size + 1000) / (self.visible.frequency[terms] + 1)
+        return self._idf(self.visible.frequency[terms])
+
+    def rarity(self, terms: Collection[str]) -> Floats:
+        """The same, for terms that the index may lack."""
+        frequency = [self.visible.frequency[self.numbers[term]] if term in self.numbers else 0 for term in terms]
+        return self._idf(np.array(frequency, int))
+
+    def _idf(self, frequency: Ints) -> Floats:
+        rarity: Floats = (self.visible.size + IMAGINED_DOCUMENTS) / (frequency + 1)
         return np.log(rarity)
 
     def usual(self, earlier: Ints) -> Floats:
@@ -134,9 +143,12 @@ class Index:
         found = (self.terms[places] == self.numbers[first]) & (self.terms[places + 1] == self.numbers[second])
         return np.unique(both.repeat(lengths)[found])
 
-    def title_terms(self, document: int) -> tuple[str, ...]:
-        terms = self.terms[self.offsets[document] : self.offsets[document] + self.title_lengths[document]]
-        return tuple(dict.fromkeys(self.vocabulary[terms[~self.is_stop[terms]]]))
+    def title_terms(self, documents: Ints) -> list[tuple[str, ...]]:
+        lengths = self.title_lengths[documents]
+        terms, title = self.terms[ranges(self.offsets[documents], lengths)], np.arange(len(documents)).repeat(lengths)
+        telling = self.vocabulary[terms[~self.is_stop[terms]]].tolist()
+        parts = Groups(title[~self.is_stop[terms]], len(documents)).slices()
+        return [tuple(dict.fromkeys(telling[part])) for part in parts]
 
     def _hash_headlines(self) -> Ints:
         """Equal for syndicated copies: documents whose titles have the same terms. An untitled one is no copy."""

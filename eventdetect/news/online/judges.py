@@ -1,38 +1,86 @@
-"""The default's three judges, `core`, `filter` and `same`: logistic regressions kept as plain numbers.
+"""The default's three judges. Each turns named evidence into a chance, and can say which evidence weighed most.
 
-`benchmarks/fit.py` writes `judges.json`.
+A judge is a logistic regression on one hidden layer, so that a feature can count for more in thin input than in rich.
+`tuning/fitting.py` fits them, and `judges.json` holds those that ship.
 """
 
-import json
-import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import NamedTuple
 
+import msgspec
 import numpy as np
+from scipy.special import expit
 
 from eventdetect.arrays import Floats
+from eventdetect.errors import EventDetectError
 
-Chance = TypeVar("Chance", float, Floats)
+Evidence = Mapping[str, Floats]
+"""For each feature, its value in each case."""
 
-FILE = Path(__file__).with_suffix(".json")
-WEIGHTS: dict[str, dict[str, float]] = json.loads(FILE.read_text(encoding="utf-8"))
+Grounds = Sequence[tuple[str, float]]
+"""The features that weighed most in one case, each with what it added to the log of the odds."""
 
-
-def chance(judge: str, features: Mapping[str, float]) -> float:
-    return 0.5 + 0.5 * math.tanh(_logit(judge, features) / 2)
-
-
-def chances(judge: str, features: Mapping[str, Floats]) -> Floats:
-    logits: Floats = _logit(judge, features)
-    return 0.5 + 0.5 * np.tanh(logits / 2)
+SHIPPED = Path(__file__).with_suffix(".json")
+GROUNDS = 4
+_ARRAYS = ("typical", "spread", "weights", "offsets", "votes")
 
 
-def revised(chance: Chance, factor: Chance) -> Chance:
-    """A chance whose odds are multiplied by a factor."""
-    return chance * factor / (chance * factor + (1 - chance))
+@dataclass(frozen=True)
+class Judge:
+    features: list[str]
+    typical: Floats  # Each feature's mean among the examples,
+    spread: Floats  # and its standard deviation.
+    weights: Floats  # Features by hidden units.
+    offsets: Floats  # Of each hidden unit.
+    votes: Floats  # What each hidden unit adds to the log of the odds.
+    bias: float
+
+    def table(self, evidence: Evidence) -> Floats:
+        """A row for each case, in standard deviations from what is typical."""
+        values: Floats = np.array([evidence[name] for name in self.features], float).T
+        return (values - self.typical) / self.spread
+
+    def hidden(self, table: Floats) -> Floats:
+        return np.tanh(table @ self.weights + self.offsets)
+
+    def chances(self, table: Floats) -> Floats:
+        chances: Floats = expit(self.hidden(table) @ self.votes + self.bias)
+        return chances
+
+    def grounds(self, table: Floats) -> list[Grounds]:
+        """A feature's part is how far it is from typical, times the slope of the odds half-way there."""
+        parts = table * (((1 - self.hidden(table / 2) ** 2) * self.votes) @ self.weights.T)
+        heaviest = np.argsort(-np.abs(parts), kind="stable")[:, :GROUNDS]
+        names, sizes = np.array(self.features, object)[heaviest], np.take_along_axis(parts, heaviest, 1).round(1)
+        return [list(zip(*case, strict=True)) for case in zip(names.tolist(), sizes.tolist(), strict=True)]
 
 
-def _logit(judge: str, features: Mapping[str, Any]) -> Any:
-    weights = WEIGHTS[judge]
-    return sum([weight * features[name] for name, weight in weights.items() if name != "bias"], weights["bias"])
+class Judges(NamedTuple):
+    core: Judge  # Does this document tell the story that made people search?
+    filter: Judge  # Is this profile about a happening?
+    same: Judge  # Are these two one happening?
+
+
+@cache
+def load(path: Path = SHIPPED) -> Judges:
+    try:
+        stored = msgspec.json.decode(path.read_bytes())
+        judges = Judges(
+            **{name: Judge(**one | {key: np.array(one[key], float) for key in _ARRAYS}) for name, one in stored.items()}
+        )
+    except (OSError, ValueError, TypeError, KeyError, AttributeError):
+        raise EventDetectError(f"cannot read the judges in {path}: `eventdetect calibrate --fit` writes them") from None
+    if path != SHIPPED and [judge.features for judge in judges] != [judge.features for judge in load()]:
+        raise EventDetectError(f"the judges in {path} are of another release: run `eventdetect calibrate --fit` again")
+    return judges
+
+
+def as_json(judges: Judges) -> bytes:
+    lines = (
+        b'"%s": %s' % (name.encode(), msgspec.json.encode(judge, enc_hook=lambda array: array.round(4).tolist()))
+        for name, judge in judges._asdict().items()
+    )
+    return b"{\n" + b",\n".join(lines) + b"\n}\n"

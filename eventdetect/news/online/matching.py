@@ -13,10 +13,11 @@ from eventdetect.arrays import Flags, Ints, common
 from eventdetect.news.online.index import Index
 from eventdetect.text import UNSPACED, Analyser
 
-Hits = Mapping[str, list[tuple[int, int]]]
-"""For each query key, the slots and ids of the documents that sources returned for it."""
+Hits = Mapping[str, list[tuple[int, int, bool]]]
+"""For each query key, what sources returned for it: the slot, the document's id, and whether it came attached."""
 
-_VERSUS = re.compile(r"vs?|versus")
+_VERSUS = re.compile(r"vs?|versus|x")
+_CONTEST = re.compile(rf"\S (?:{_VERSUS.pattern}|[-–])\.? \S|\w対\w|\s対\s")
 _YEAR, _DIGIT = re.compile(r"20\d\d"), re.compile(r"\d")
 _PAIR = re.compile(f"[{UNSPACED}]{{2}}")
 _SHORTEST_PART, _LONGEST_COMPOUND = 3, 20
@@ -29,10 +30,10 @@ class MatchedQuery:
     terms: tuple[str, ...]  # Those that a match must hold.
     own_terms: Ints  # Every term of the index that spells the query, or a part of it.
     spellings: frozenset[str]  # Its words, folded but not stemmed.
-    is_contest: bool  # "A vs B"
     documents: Ints
     since: Ints  # The slot from which each is a match.
     is_shown: Flags  # Whether each holds the query's words. An engine may match text that it does not return.
+    attached: dict[int, list[int]]  # For each slot, the places in `documents` of the headlines listed beside it.
 
 
 def match(keys: Collection[str], hits: Hits, index: Index, analyser: Analyser) -> dict[str, MatchedQuery]:
@@ -55,16 +56,24 @@ def match(keys: Collection[str], hits: Hits, index: Index, analyser: Analyser) -
         postings = [holding(word, query) for word in required]
         postings += [index.holding_pair(stems[a], stems[b]) for a, b in _name_pairs(query, is_stop)]
         local = reduce(common, sorted(postings, key=len) or [index.holding("")])
-        found = ((slot, rows[document]) for slot, document in hits.get(key, ()) if document in rows)
-        returned = [(slot, row) for slot, row in found if index.slots[row] <= slot]
+        found = ((slot, rows[id], is_attached) for slot, id, is_attached in hits.get(key, ()) if id in rows)
+        returned = [hit for hit in found if index.slots[hit[1]] <= hit[0]]
         queries[key] = MatchedQuery(
             tuple(dict.fromkeys(stems[word] for word in required)),
             np.array(index.known({stems[spelling] for spelling in _spellings(query)}), int),
             frozenset(_spellings(query)),
-            any(_VERSUS.fullmatch(word) for word in query[1:-1]),
             *_newest_first(local, returned, index),
         )
     return queries
+
+
+def is_contest(key: str) -> bool:
+    """Whether a query sets two sides against each other.
+
+    >>> [is_contest(key) for key in ("spain vs argentina", "giants - dbacks", "brasil x japão", "x files")]
+    [True, True, True, False]
+    """
+    return bool(_CONTEST.search(key))
 
 
 def _required(query: list[str], is_stop: list[bool]) -> list[str]:
@@ -101,13 +110,20 @@ def _spellings(query: list[str]) -> list[str]:
     return [*query, *(a + b for a, b in pairwise(query)), *parts]
 
 
-def _newest_first(local: Ints, returned: list[tuple[int, int]], index: Index) -> tuple[Ints, Ints, Flags]:
+def _newest_first(
+    local: Ints, returned: list[tuple[int, int, bool]], index: Index
+) -> tuple[Ints, Ints, Flags, dict[int, list[int]]]:
     documents, since, is_shown = local, index.slots[local], np.ones(len(local), bool)
     if returned:
-        slots, rows = np.array(returned).T
+        slots, rows, _ = np.array(returned).T
         documents = np.union1d(local, rows)
         is_shown = np.isin(documents, local)
         since = np.where(is_shown, index.slots[documents], slots.max())
         np.minimum.at(since, np.searchsorted(documents, rows), slots)
     order = np.lexsort((index.ids[documents], -index.hours[documents]))
-    return documents[order], since[order], is_shown[order]
+    attached: dict[int, list[int]] = {}
+    places = {row: place for place, row in enumerate(documents[order].tolist())} if returned else {}
+    for slot, row, is_attached in returned:
+        if is_attached:
+            attached.setdefault(slot, []).append(places[row])
+    return documents[order], since[order], is_shown[order], attached

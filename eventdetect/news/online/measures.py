@@ -7,8 +7,6 @@ import numpy as np
 from eventdetect.arrays import Floats, ratio
 from eventdetect.news.online.profiles import Profiles
 
-Vector = dict[str, float]
-
 
 def cohesiveness(profiles: Profiles) -> Floats:
     """Equation 2: the mean cosine between documents and their centroid. For unit vectors, the centroid's length."""
@@ -29,11 +27,6 @@ def time_span(profiles: Profiles) -> Floats:
     """Equation 3, in hours."""
     hours = profiles.index.hours[profiles.match_documents]
     return profiles.matches.max(hours) - profiles.matches.min(hours)
-
-
-def content_similarity(one: Vector, other: Vector) -> float:
-    """Equation 4: the cosine between two centroids of unit length."""
-    return sum([weight * other[term] for term, weight in one.items() if term in other])
 
 
 def novelty(documents: Set[int], earlier_profiles: Iterable[Set[int]]) -> float:

@@ -1,14 +1,19 @@
 """Temporal query profiles as vectors."""
 
+from functools import cached_property
+
 import numpy as np
 from scipy.sparse import csr_array
 
-from eventdetect.arrays import Flags, Floats, Groups, Ints, common, ranges, ratio
+from eventdetect.arrays import Flags, Floats, Groups, Ints, best_in_groups, common, ranges, ratio
+from eventdetect.news import classifiers
+from eventdetect.news.online.events import Vector, unit
 from eventdetect.news.online.index import Index
 from eventdetect.news.online.selection import Selection
 from eventdetect.slots import HOURS
 
 TITLE_WEIGHT = NAME_WEIGHT = 1.5
+TITLES_READ = 4
 
 
 class Profiles:
@@ -18,24 +23,25 @@ class Profiles:
     `cells` groups terms by profile. `vectors` is rows by cells, so it is block-diagonal: a block for each profile.
     """
 
-    def __init__(self, chosen: Selection, index: Index, count_copies_once: bool) -> None:
+    def __init__(self, chosen: Selection, index: Index, stories: Ints) -> None:
+        """Documents with the same number in `stories` are one row."""
         self.slot, self.index, count = chosen.slot, index, len(chosen.queries)
         self.sightings, self.queries, self.trending_hours = chosen.sightings, chosen.queries, chosen.trending_hours
         self.matches, self.match_documents = Groups(chosen.profile, count), chosen.documents
-        self.usual = chosen.usual
+        self.usual, self.returns = chosen.usual, chosen.returns
         self.query_bursts = (np.maximum(chosen.recent, self.matches.sizes) + 0.5) / (chosen.usual + 0.5)
 
-        headlines = (index.headlines if count_copies_once else index.ids)[chosen.documents]
-        keys = chosen.profile * len(headlines) + np.unique(headlines, return_inverse=True)[1]
-        _, firsts, self.row_of_match = np.unique(keys, return_index=True, return_inverse=True)
+        firsts, self.row_of_match = chosen.rows(stories)
         self.rows, self.documents = Groups(chosen.profile[firsts], count), chosen.documents[firsts]
         self.is_shown: Flags = chosen.is_shown[firsts]
+        self.is_attached: Flags = np.bincount(self.row_of_match, chosen.is_attached, len(firsts)) > 0
         self.days_old: Floats = (self.slot * HOURS - index.hours[self.documents]) / 24
 
         self._gather_words()
         self.term_bursts = index.burst(self.terms)
         self.vectors = self._weigh_terms()
         self.cosines = self._compare_rows()
+        self.query_vectors = self._weigh_queries()
 
     def _gather_words(self) -> None:
         index, width = self.index, len(self.index.vocabulary)
@@ -72,6 +78,15 @@ class Profiles:
         cosines.data[cosines.indices == by_row(cosines).of] = 0
         return cosines
 
+    @cached_property
+    def reading(self) -> classifiers.Reading:
+        """What each query and its most typical titles seem to be about, by their words."""
+        typical = self.is_attached + self.mean_cosine(np.ones(len(self.documents)))
+        rows, by_profile = best_in_groups(self.rows, typical, TITLES_READ)
+        titles = self.index.titles.take(self.documents[rows]).to_pylist()
+        parts = zip(self.sightings, by_profile.slices(), strict=True)
+        return classifiers.read([([sighting.query], titles[part]) for sighting, part in parts])
+
     def mean_cosine(self, weights: Floats) -> Floats:
         """Between each row and the others of its profile."""
         return ratio(self.cosines @ weights, self.rows.sum(weights)[self.rows.of] - weights)
@@ -79,6 +94,11 @@ class Profiles:
     def centroids(self, weights: Floats) -> Floats:
         """Equation 1, as a weighted mean of rows: a value for each cell."""
         return ratio(weights @ self.vectors, self.rows.sum(weights)[self.cells.of])
+
+    def _weigh_queries(self) -> list[Vector]:
+        """Each query's terms, of unit length, with the rare ones heavier."""
+        rarity = iter(self.index.rarity([term for query in self.queries for term in query.terms]).tolist())
+        return [unit({term: next(rarity) for term in query.terms}) for query in self.queries]
 
     def cell_spellings(self) -> Ints:
         """A way in which each cell's term was written: the last, since snippets are not in Title Case."""

@@ -1,73 +1,58 @@
-"""Similarity between a profile and an event (section 5.2.2), or between two events."""
+"""Similarity between a profile and an event (section 5.2.2), or between two groups of them."""
 
-from math import exp, log1p, pow, sqrt
+import numpy as np
 
-from eventdetect.news.online.events import Event, unit
-from eventdetect.news.online.measures import content_similarity
+from eventdetect.arrays import Floats
+from eventdetect.news.online.comparison import Pairs
 from eventdetect.slots import PER_DAY
 
-LASTING, KINSHIP_MIN = 2 * PER_DAY, 0.1  # In sightings, and as a cosine.
-PULL_MAX = 20  # Beyond this many times the size, a story pulls no harder.
+DOUBT = "doubt that it is a story"
+IN_FULL = 0.9  # Headlines that hold this share of a query name it.
 
 
-def query_similarity(newer: Event, event: Event) -> float:
+def query_similarity(pairs: Pairs) -> Floats:
     """Equation 8: exp(-days / 2) since the event last took the same query."""
-    days = [abs(newer.last - event.queries[key].last) / PER_DAY for key in newer.queries if key in event.queries]
-    return exp(-min(days) / 2) if days else 0.0
+    return pairs.product("queries").clip(max=1)
 
 
-def similarity(newer: Event, event: Event) -> float:
-    """Equation 9."""
-    return content_similarity(newer.centroid, event.centroid) + query_similarity(newer, event)
+def similarity(pairs: Pairs) -> Floats:
+    """Equation 9: the cosine between the centroids (equation 4), and the similarity of the queries."""
+    return pairs.cosine("words") + query_similarity(pairs)
 
 
-def has_moved_on(newer: Event, event: Event) -> bool:
-    """A query that has long been in the event now finds little of its first day, apart from the query's own words.
-
-    It keeps those words, and would drag the centroid along, whatever the story is by now. A query that is new to the
-    event is not asked this: a ceremony has little but its name in common with the first preview.
-    """
-    if not any(event.queries[key].sightings > LASTING for key in newer.queries.keys() & event.queries.keys()):
-        return False
-    asked = {term for interest in newer.queries.values() for term in interest.terms}
-    now, then = ({term: v[term] for term in v if term not in asked} for v in (newer.centroid, event.origin))
-    return content_similarity(unit(now), unit(then)) < KINSHIP_MIN
-
-
-def are_strangers(one: Event, other: Event) -> bool:
-    """They share no query or document, and neither's reports mention what was asked for in the other.
-
-    Two earthquakes on one day have much the same words, but not the same places.
-    """
-
-    def mentions(event: Event, asker: Event) -> bool:
-        return any(all(term in event.total for term in interest.terms) for interest in asker.queries.values())
-
-    if one.queries.keys() & other.queries.keys() or mentions(one, other) or mentions(other, one):
-        return False
-    return one.documents.keys().isdisjoint(other.documents)
-
-
-def pull(newer: Event, event: Event, shared: float) -> float:
-    """How much a big story raises the odds of a small one whose documents it holds: a scorer belongs to the match.
-
-    The judge does not learn this, because labels often give such a satellite a story of its own.
-    """
-    return pow(min(max(len(event.documents) / len(newer.documents), 1), PULL_MAX), shared / 3)
-
-
-def features(newer: Event, event: Event) -> dict[str, float]:
-    """What the `same` judge sees."""
-    cosine, qsim = content_similarity(newer.centroid, event.centroid), query_similarity(newer, event)
+def evidence(pairs: Pairs) -> dict[str, Floats]:
+    """What the `same` judge sees of each pair. `why` shows these names, in which "it" is the smaller side."""
+    small, large = pairs.small, pairs.large
+    sighting_pairs = small["sightings"] * large["sightings"]
+    quiet_slots = np.maximum(small["first"], large["first"]) - np.minimum(small["last"], large["last"])
+    shared = pairs.share("documents", of=np.minimum(small["documents"], large["documents"]))
+    mentioned, mentioning = (side.share("mentions", of=side.square("asked")) for side in (pairs, pairs.turned))
+    is_linked = (shared > 0) | (query_similarity(pairs) > 0) | (np.maximum(mentioned, mentioning) > IN_FULL)
     return {
-        "cosine": cosine,
-        "root_cosine": sqrt(cosine),
-        "shared": len(newer.members[-1].documents & event.documents.keys()) / len(newer.members[-1].documents),
-        "qsim": qsim,
-        # These three tell a team's next match from its last.
-        "new_contest": not qsim and any(interest.is_contest for interest in newer.queries.values()),
-        "days_between_reports": log1p(abs(newer.members[-1].hour - event.members[-1].hour) / 24),
-        "gap": log1p(max(newer.first - event.last - 1, 0) / PER_DAY),
-        "confidence": newer.confidence,
-        "is_event": len(newer.timeline) > 1,
+        "likeness of headlines": np.sqrt(pairs.cosine("words")),
+        "headlines in common": shared,
+        # A big story holds the reports of its satellites: a goal scorer's trend should join the match's event.
+        "its headlines in a bigger story": shared * np.log(large["documents"] / small["documents"]).clip(min=0),
+        # Two earthquakes on one day have much the same words, but no query, headline or place in common.
+        "whether anything links them": is_linked.astype(float),
+        "a query in common": query_similarity(pairs),
+        "likeness of queries": np.sqrt(pairs.cosine("asked")),
+        "its query in the event's headlines": mentioned,
+        "the event's queries in its headlines": mentioning,
+        "earlier news in common": pairs.cosine("background"),
+        "likeness of sections": pairs.product("sections") / sighting_pairs,
+        "whether both are sport": small["sport"] * large["sport"] / sighting_pairs,
+        "likeness of topics": pairs.cosine("topic"),
+        "the event's trends in the same hour": np.log1p(pairs.product("hour") / small["sightings"]),
+        "the event's trends in the hours around": np.log1p(pairs.product("hours") / small["sightings"]),
+        "closeness in time": pairs.product("hours") / sighting_pairs,
+        "quiet time between them": np.log1p(quiet_slots.clip(min=0) / PER_DAY),
+        "time between their reports": np.log1p(np.abs(small["reported"] - large["reported"]) / 24),
+        "the event's number of queries": np.log(large["queries"]),
+        "the event's searches": np.log1p(large["volume"]),
+        "whether it is a contest": small["contests"] / small["queries"],
+        "whether the event is a contest": large["contests"].clip(max=1),
+        "whether both are events already": pairs.are_events.astype(float),
+        # Above even odds it would begin an event of its own, so more confidence is no reason to join.
+        DOUBT: (0.5 - small["confidence"] / small["sightings"]).clip(min=0),
     }

@@ -1,0 +1,121 @@
+"""The labelled windows of both news benchmarks, held in memory so that the detector can run on them many times."""
+
+import pickle
+from collections import defaultdict
+from datetime import datetime
+from pathlib import Path
+
+import sqlalchemy as sa
+
+from benchmarks import news_data, polls_data
+from eventdetect.news import batches
+from eventdetect.news.online import detector
+from eventdetect.news.online.assignment import LiveEvents
+from eventdetect.news.online.candidates import candidates
+from eventdetect.news.online.description import describe
+from eventdetect.queries import query_key
+from eventdetect.slots import PER_DAY, day_of, number, numbered
+from eventdetect.store.tables.inputs import documents
+from eventdetect.tuning.examples import Run
+from eventdetect.workspace import Workspace
+
+# Days that the detector runs before a window. Thin input draws on the live events of the ten days before.
+WARM_UP = {"polls": 10, "2023": 3}
+
+
+class Window:
+    def __init__(self, stream, path: Path, kind: str):
+        self.path, self.kind, self.stream, self.runs = path, kind, stream.name, {}
+        scorer = news_data.scorer()
+        labels = scorer.read_lines(path)
+        for n, label in enumerate(labels):
+            first, last = (number(datetime.fromisoformat(label[end])) for end in ("first_slot", "last_slot"))
+            run = Run(n, label["story"], label["saga"])
+            self.runs |= {(slot, query_key(label["query"])): run for slot in range(first, last + 1)}
+        self.first, last = min(self.runs)[0], max(self.runs)[0]
+        with stream.database.read() as connection:
+            slots = range(self.first - WARM_UP[kind] * PER_DAY, last + 1)
+            self.slots = list(detector.build_profiles(batches.BatchReader(stream).read(connection, slots)))
+            within = documents.c.slot.between(numbered(slots.start - 14 * PER_DAY), numbered(last))
+            self.urls = dict(
+                connection.execute(
+                    sa.select(documents.c.id, documents.c.url).filter_by(stream=stream.name).where(within)
+                ).all()
+            )
+        if kind == "polls":
+            self.on_story = self._by_attachment()
+        else:
+            ids = defaultdict(list)
+            for id, url in self.urls.items():
+                ids[scorer.url_key(url)].append(id)
+            self.on_story = {
+                (n, id): side == "on_story"
+                for n, label in enumerate(labels)
+                for side in ("on_story", "off_story")
+                for url in (label[side] if label["story"] else ())
+                for id in ids[scorer.url_key(url)]
+            }
+
+    def _by_attachment(self):
+        """The polls have no labels for headlines, so one is taken to tell the stories of the trends it came with."""
+        held, sagas = [], defaultdict(set)
+        for profiles in self.slots:
+            ids = profiles.index.ids[profiles.documents]
+            for profile, id, is_attached in zip(profiles.rows.of, ids.tolist(), profiles.is_attached, strict=True):
+                if run := self.runs.get((profiles.slot, profiles.sightings[profile].key)):
+                    held.append((run, id))
+                    if is_attached:
+                        sagas[id].add(run.saga or run.story)
+        return {(run.number, id): (run.saga or run.story) in sagas[id] for run, id in held if run.story and id in sagas}
+
+    def prepare(self, rules):
+        """Apply the first two judges. Pickled, because detecting uses candidates up."""
+        self._candidates = [(p.slot, pickle.dumps(candidates(self.stream, p, rules))) for p in self.slots]
+        self._warm = None
+
+    def detect(self, rules, warm_again=True):
+        """The events that hold a labelled sighting, as the scorers read them."""
+        if warm_again or not self._warm:
+            live = LiveEvents([], rules.settings)
+            for slot, found in self._candidates:
+                if slot < self.first - PER_DAY:
+                    list(detector.assign(slot, pickle.loads(found), live, rules))
+            self._warm = pickle.dumps(list(live.events.values()))
+        live = LiveEvents(pickle.loads(self._warm), rules.settings)
+        for slot, found in self._candidates:
+            if slot >= self.first - PER_DAY:
+                list(detector.assign(slot, pickle.loads(found), live, rules))
+        events = [event for event in live.changed.values() if event.last >= self.first]
+        records, by_day = {event.id: self._record(event) for event in events}, defaultdict(list)
+        for event in events:
+            highest = defaultdict(dict)
+            for key, interest in event.queries.items():
+                for slot, volume in interest.volumes.items():
+                    day = highest[day_of(numbered(slot), "UTC").isoformat()]
+                    day[key] = max(day.get(key, 0), volume)
+            for day, volumes in highest.items():
+                by_day[day].append((-sum(volumes.values()), event.id))
+        for day, sizes in by_day.items():
+            for place, (_, id) in enumerate(sorted(sizes), 1):
+                records[id]["days"].append({"day": day, "place": place})
+        return list(records.values())
+
+    def _record(self, event):
+        seen = [(slot, key) for key, interest in event.queries.items() for slot in interest.volumes]
+        return {
+            "sightings": [
+                {"query": key, "slot": numbered(slot).isoformat()} for slot, key in seen if (slot, key) in self.runs
+            ],
+            "documents": [{"url": self.urls[id]} for id, _, _ in describe(event).documents]
+            if self.kind == "2023"
+            else [],
+            "days": [],
+        }
+
+
+def load(home: Path) -> list[Window]:
+    workspace = Workspace(home, f"sqlite:///{home}/eventdetect.sqlite")
+    archive = workspace.stream(sources=[])
+    news_data.load(archive)
+    windows = [Window(polls_data.load(workspace, path.name[:2]), path, "polls") for path in polls_data.LABELS]
+    return windows + [Window(archive, path, "2023") for path in news_data.LABELS]
