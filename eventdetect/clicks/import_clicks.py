@@ -95,7 +95,8 @@ def import_clicks(
     try:
         return sum((_import(stream, log, options, progress) for log in logs if log), ImportedClicks())
     except FileError as error:
-        if options or " --" not in str(error) or not all(_is_in_inbox(stream, file) for file in files):
+        names_an_option = " --" in str(error)
+        if options or not names_an_option or not all(_is_in_inbox(stream, file) for file in files):
             raise
         table = f"[streams.{stream.name}.inbox]"
         hint = f'For the inbox, options go under {table} in the settings file, as in columns = {{ OURS = "YOURS" }}'

@@ -34,9 +34,11 @@ def import_pages(
     notes: list[str] = []
 
     def prepare(path: Path, options: ReadOptions) -> Iterator[tuple[int, pa.Table]]:
-        if tables := list(read(path, LAYOUT, options, progress, notes)):
+        own_notes: list[str] = []
+        if tables := list(read(path, LAYOUT, options, progress, own_notes)):
             rows = pa.concat_tables(tables).sort_by("row")
-            yield len(rows), _one_for_each_page(path, rows, notes)
+            yield len(rows), _one_for_each_page(path, rows, own_notes)
+        notes.extend(note for note in own_notes if note not in notes)
 
     def store(connection: sa.Connection, path: Path, origin: int, pages: pa.Table) -> int:
         latest = connection.scalar(sa.select(sa.func.max(catalogue.c.edition)).filter_by(stream=stream.name)) or 0
