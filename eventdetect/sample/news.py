@@ -16,6 +16,8 @@ FIRST, LAST = datetime(2024, 3, 1, tzinfo=UTC), datetime(2024, 3, 22, tzinfo=UTC
 HOUR = timedelta(hours=1)
 OUTLETS = ["courier.example", "gazette.example", "herald.example", "observer.example", "wire.example"]
 EVERYDAY_ARTICLES = 2000
+STEPS = [100, 200, 500, 1000, 2000, 5000, 10_000, 20_000, 50_000, 100_000, 200_000]  # Google's volumes.
+CLIMB = 4  # The steps from a trend's first volume to its last.
 ARCHIVE = timedelta(days=10)  # Everyday articles start before the queries do, and show what is usual.
 
 
@@ -24,7 +26,7 @@ def write(folder: Path) -> tuple[Path, Path]:
     script = tomllib.loads(Path(__file__).with_name("stories.toml").read_text(encoding="utf-8"))
     queries, documents = folder / "queries.csv", folder / "documents.jsonl"
     with queries.open("w", encoding="utf-8", newline="") as out:
-        csv.writer(out).writerows([("observed_at", "query", "rank"), *_chart(script)])
+        csv.writer(out).writerows([("observed_at", "query", "rank", "volume"), *_chart(script)])
     chance = random.Random(1)
     with documents.open("w", encoding="utf-8") as out:
         for number, (published, title, snippet) in enumerate(sorted(_articles(script, chance))):
@@ -34,17 +36,24 @@ def write(folder: Path) -> tuple[Path, Path]:
     return queries, documents
 
 
-def _chart(script: dict[str, Any]) -> Iterator[tuple[str, str, int]]:
+def traffic(peak: int, age: float) -> int:
+    """A trend's volume, which climbs a step with each unit of its age until it reaches its peak."""
+    last_steps = [step for step in STEPS if step <= peak][-CLIMB:]
+    return last_steps[min(int(age), len(last_steps) - 1)]
+
+
+def _chart(script: dict[str, Any]) -> Iterator[tuple[str, str, int, int]]:
     for number in range((LAST - FIRST) // SLOT):
         moment = FIRST + number * SLOT + 2 * HOUR
         trending = sorted(
-            (age / hours, query)
+            (age / hours, query, traffic(story["searches"] // place, age * HOUR / SLOT))
             for story in script["stories"]
-            for query, (after, hours) in story["queries"].items()
+            for place, (query, (after, hours)) in enumerate(story["queries"].items(), 1)
             if 0 <= (age := (moment - story["start"]) / HOUR - after) < hours
         )
-        for rank, query in enumerate([query for _, query in trending] + script["everyday"]["queries"], 1):
-            yield f"{moment:%FT%TZ}", query, rank
+        everyday = [(0, query, STEPS[0]) for query in script["everyday"]["queries"]]
+        for rank, (_, query, volume) in enumerate([*trending, *everyday], 1):
+            yield f"{moment:%FT%TZ}", query, rank, volume
 
 
 def _articles(script: dict[str, Any], chance: random.Random) -> Iterator[tuple[datetime, str, str]]:
