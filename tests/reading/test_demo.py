@@ -55,6 +55,6 @@ def test_the_last_line_of_make_demo_works_when_pasted(tmp_path):
     with subprocess.Popen(pasted, shell=True, cwd=tmp_path, env=shell, stdout=subprocess.PIPE, process_group=0) as run:
         try:
             address = re.search(r"http://\S+", run.stdout.readline().decode())[0]
-            assert "Mount Orla" in httpx.get(address, trust_env=False, timeout=60).text
+            assert "Brandt resigns" in httpx.get(address, trust_env=False, timeout=60).text
         finally:
             os.killpg(run.pid, signal.SIGTERM)
