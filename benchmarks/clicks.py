@@ -4,6 +4,7 @@ python -m benchmarks.clicks
 """
 
 import json
+import os
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -12,6 +13,8 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
 
 from benchmarks import clicks_log
 from benchmarks.clicks_quality import RealLog
@@ -98,9 +101,48 @@ def further_events(log: RealLog, count: int = 500, users: int = 30) -> None:
     print(f"Each of {many - few} further events: {1000 * (busy - plain) / (many - few):.1f} ms")
 
 
+def long_tailed(log: RealLog, copies: int = 80) -> None:
+    """Each copy of the users is moved in time, and half of its queries get a random extra word."""
+    random, path, home = np.random.default_rng(0), log.folder / "long.tsv", log.folder / "home-long"
+    rows, times = log.rows, log.rows["time"].to_numpy().astype("datetime64[s]")
+    words = pc.ascii_split_whitespace(rows["query"]).combine_chunks().flatten().unique()
+    span, user = times.max() - times.min(), np.unique(rows["user"], return_inverse=True)[1]
+
+    def copy(number: int) -> pa.Table:
+        longer = pc.binary_join_element_wise(
+            rows["query"], words.take(random.integers(len(words), size=len(rows))), " "
+        )
+        columns = {
+            "AnonID": user * copies + number,
+            "Query": pc.if_else(random.random(len(rows)) < 0.5, longer, rows["query"]),
+            "QueryTime": times.min() + (times - times.min() + span * number // copies) % span,
+            "ClickURL": rows["page"],
+        }
+        return pa.table(columns)
+
+    options = pyarrow.csv.WriteOptions(delimiter="\t", quoting_style="none", quoting_header="none")
+    with pyarrow.csv.CSVWriter(path, copy(0).schema, write_options=options) as writer:
+        for number in range(copies):
+            writer.write(copy(number))
+    spent = [os.times()]
+    for command in (
+        ("-c", COUNT_USERS, path),
+        ("-m", "eventdetect", "import", "clicks", path),
+        ("-m", "eventdetect", "eco"),
+    ):
+        cost = python(home, *command)
+        spent.append(os.times())
+    duckdb, importing, eco = np.diff([moment.children_user + moment.children_system for moment in spent])
+    print(
+        f"{copies * len(rows):,} long-tailed clicks: import {importing / duckdb:.1f} and ECO {eco / duckdb:.1f} times "
+        f"DuckDB's scan ({duckdb:.0f} s of processor time); ECO's peak {cost.gib:.1f} GiB"
+    )
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         aol = RealLog("aol", Path(scratch))
         aol.events()  # So that no timing pays for imports.
         all_at_once(aol)
         further_events(aol)
+        long_tailed(aol)

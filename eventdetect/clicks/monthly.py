@@ -103,6 +103,7 @@ def states(stream: Stream) -> list[MonthState]:
     with stream.database.read() as connection:
         ledger, summaries = _Ledger.of(connection, stream), click_events.summaries(connection, stream.name)
     stale, found = ledger.stale(), []
+    is_young = all(summary.is_stray for summary in summaries.values())
     for month in sorted(ledger.files.keys() | ledger.retired):
         files = len(ledger.files.get(month, ()))
         state = "retired" if month in ledger.retired else "out of date" if month in ledger.read else "not read"
@@ -110,7 +111,7 @@ def states(stream: Stream) -> list[MonthState]:
             found.append(MonthState(month, files, state))
             continue
         if state != "retired":
-            state = "stray dates" if summary.is_stray else "up to date"
+            state = "stray dates" if summary.is_stray and not is_young else "up to date"
         found.append(MonthState(month, files, state, max(summary.last_day, month), summary.searches, summary.left_out))
     return found
 

@@ -99,6 +99,13 @@ def test_a_twelvefold_change_in_traffic_hides_nothing(tmp_path, change, rises):
     assert log.labels(tmp_path) == ["early", "late"]
 
 
+def test_a_later_rise_in_traffic_does_not_move_an_events_peak(tmp_path):
+    log = Log(count=61).burst("eclipse", DAY, [40, 20, 10, 8, 8] + [70] * 4)
+    for day in days(DAY + timedelta(5), 45):
+        log.steady(day, 660)
+    assert [event.peak_day for event in log.events(tmp_path)] == [DAY]
+
+
 def test_expected_is_what_the_weeks_before_predict_and_adds_up_the_chart(tmp_path):
     log = Log(count=92).burst("fifa 12", MARCH, [10] * 35 + [30, 150, 60, 30], PAGE)  # And then never again.
     [event] = log.events(tmp_path)

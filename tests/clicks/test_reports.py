@@ -110,6 +110,16 @@ def test_totals_give_the_events_of_their_log_at_any_scale_and_overlaps_count_onc
     assert ("gift card", 155 * times) in view(stream, "unanswered_searches", "query", "unanswered_users")
 
 
+def test_totals_that_only_single_out_searches_with_no_result(home, tmp_path):
+    stream, path = Workspace().stream(), tmp_path / "totals.csv"
+    path.write_text("day,query,count,clicks\n2024-03-01,boots,90,\n2024-03-01,gift card,30,0\n", encoding="utf-8")
+    import_clicks(stream, [path], TOTALS)
+    monthly.run(stream)
+    assert view(stream, "unanswered_searches", "query", "unanswered_users") == [("gift card", 30)]
+    assert view(stream, "rising_searches", "query", "click_rate") == [("boots", None), ("gift card", None)]
+    assert [month.state for month in monthly.states(stream)] == ["up to date"]
+
+
 @pytest.mark.parametrize("stored", ["as schema 0001 did", "with unknown fields"])
 def test_findings_of_another_version_are_redone_and_never_joined(home, log, tmp_path, monkeypatch, stored):
     stream = Workspace().stream()

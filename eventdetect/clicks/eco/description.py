@@ -39,7 +39,8 @@ class Describer:
     def finding(self, topic: Topic, nodes: Array, burst: Burst, evidence: float) -> Finding | None:
         """`nodes` has the node of each of the topic's searches. Nothing comes of too few users, or no shared words."""
         window, traffic, logged = self.window, self.window.traffic, self.window.logged_days
-        days = main_days(topic.votes - burst.usual_rate * traffic, burst.days)
+        # Relative to the size of the log, or a later rise in traffic would make the tail look like the peak.
+        days = main_days((topic.votes - burst.usual_rate * traffic) / window.level, burst.days)
         during = (topic.searches["day"] >= days.start) & (topic.searches["day"] < days.stop)
         searches, count = topic.searches[during], head_count(topic.searches[during])
         wordings = Wordings(window, topic.searches, during, self.vocabulary)
@@ -50,7 +51,9 @@ class Describer:
         expected = _expected(users, topic, burst, days).round(2)
         usual = float(expected[days].sum())
         times_usual = round(float(users[days].sum() / usual), 1) if usual >= 1 else None
-        peak = days.start + int(np.lexsort((-users[days], (expected - users)[days].round(DECIMALS)))[0])
+        peak = days.start + int(
+            np.lexsort((-users[days], ((expected - users) / window.level)[days].round(2 * DECIMALS)))[0]
+        )
         around = slice(max(days.start - MARGIN_DAYS, 0), min(days.stop + MARGIN_DAYS, len(traffic)))
         length, peak_day = days.stop - days.start, window.date(peak)
         provisional = verdicts.is_going_on(burst, window)
@@ -187,7 +190,7 @@ def main_days(excess: Array, raised: slice) -> slice:
     """The stretch that stands most above a tenth of the peak, so that a long, thin tail is not part of the event."""
     sums = bursts.running_sum(excess[raised] - BUSY_SHARE * excess[raised].max())
     lengths = np.arange(len(sums)) - np.arange(len(sums))[:, None]
-    gains = np.where((lengths > 0) & (lengths <= LONGEST_DAYS), (sums - sums[:, None]).round(6), -np.inf)
+    gains = np.where((lengths > 0) & (lengths <= LONGEST_DAYS), (sums - sums[:, None]).round(2 * DECIMALS), -np.inf)
     start, stop = divmod(int(gains.argmax()), len(sums))
     return slice(raised.start + start, raised.start + stop)
 

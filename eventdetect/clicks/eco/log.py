@@ -27,6 +27,7 @@ class Month:
     first_day: date
     files: Sequence[Path]
     counted: str  # What the log counts: users, sessions or searches.
+    has_click_rates: bool
     left_out: dict[str, int]  # How many searches each kind of pruning removed.
     automated: dict[Verdict, Array]  # For robots and for crawlers, a query and a user for each search that they sent.
     queries: pa.Array
@@ -73,6 +74,7 @@ def read_month(first_day: date, files: Sequence[Path], settings: StreamSettings)
         first_day=first_day,
         files=files,
         counted=found.counted,
+        has_click_rates=found.has_click_rates,
         left_out=left_out,
         automated=automated,
         queries=queries,

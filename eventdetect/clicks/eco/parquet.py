@@ -24,12 +24,13 @@ HOURS = 31 * 24
 COUNTED = {b"users": "users", b"sessions": "sessions", b"totals": "searches"}
 
 _USERS = "SELECT user, query, time, page, rank, 1 AS count, (page IS NOT NULL)::INTEGER AS clicks FROM files"
+# A row that does not give its clicks counts as answered if it names a page, or if its file singles out others as not.
 # The rows of one file add up. Exports overlap, so of several files the one with the largest total stands.
 _TOTALS = """
 WITH sums AS (
     SELECT filename, query, time::DATE AS day, page, sum(count)::BIGINT AS count,
-        sum(coalesce(clicks, if(page IS NULL, 0, count)))::BIGINT AS clicks
-    FROM files GROUP BY ALL
+        sum(coalesce(clicks, if(page IS NOT NULL OR gives_clicks, count, 0)))::BIGINT AS clicks
+    FROM (SELECT *, count(clicks) OVER (PARTITION BY filename) > 0 AS gives_clicks FROM files) GROUP BY ALL
 ), sized AS (
     SELECT *, sum(count) OVER (PARTITION BY filename, query, day) AS total,
         sum(clicks) OVER (PARTITION BY filename, query, day) AS total_clicks
@@ -50,6 +51,7 @@ class Searches:
     """A month's, in order of query. The arrays from `query` on have an item for each search."""
 
     counted: str  # What the log counts: users, sessions or searches.
+    has_click_rates: bool  # Not if totals leave some rows' clicks unsaid.
     keystrokes: int  # Rows that were left out, as sent while the user was still typing.
     queries: pa.Array
     users: Array
@@ -65,10 +67,12 @@ def searches(first_day: date, files: Sequence[Path]) -> Searches:
     if counted == "searches":
         with log_view(files) as connection:
             rows = connection.sql(_TOTAL_SEARCHES).to_arrow_table()
+            unsaid = connection.sql("FROM files WHERE clicks IS NULL AND page IS NULL LIMIT 1").fetchall()
         query, queries = encode(rows["query"])
         users, weight, clicks = (rows[name].to_numpy() for name in ("user", "weight", "clicks"))
+        user = np.arange(len(rows), dtype=np.int32)
         hour = (_seconds(rows["time"], first_day) // 3600).astype(np.int16)
-        return Searches(counted, 0, queries, users, query, np.arange(len(rows), dtype=np.int32), hour, weight, clicks)
+        return Searches(counted, not unsaid, 0, queries, users, query, user, hour, weight, clicks)
 
     def column(name: str) -> pa.ChunkedArray:  # One at a time, to hold less.
         return pa.concat_tables(_read(file, name) for file in files)[name]
@@ -88,7 +92,8 @@ def searches(first_day: date, files: Sequence[Path]) -> Searches:
     packed, clicks = packed[firsts], np.maximum.reduceat(clicked, firsts)
     hour = (packed % HOURS).astype(np.int16)
     query, user = (part.astype(np.int32) for part in np.divmod(packed // HOURS, len(users)))
-    return Searches(counted, len(unfinished), queries, users, query, user, hour, np.ones_like(clicks), clicks)
+    weight = np.ones_like(clicks)
+    return Searches(counted, True, len(unfinished), queries, users, query, user, hour, weight, clicks)
 
 
 @contextmanager

@@ -104,6 +104,7 @@ def week_queries(window: Window, dispersion: float) -> list[WeekQuery]:
     rose = np.flatnonzero((users >= RISING_LIFT * expected) & (evidence >= SHOULDER_EVIDENCE * dispersion))
     top = {n: rank for rank, n in enumerate(_commonest(names, users, WEEK_QUERIES), 1)}
     rising = {n: rank for rank, n in enumerate(rose[_commonest(names.take(rose), evidence[rose], WEEK_QUERIES)], 1)}
+    has_click_rates = 0 < window.click_rate < 1 and window.months[-1].has_click_rates
     return [
         WeekQuery(
             query=names[n].as_py(),
@@ -111,7 +112,7 @@ def week_queries(window: Window, dispersion: float) -> list[WeekQuery]:
             last_day=window.date(stop - 1),
             users=int(users[n]),
             users_before=int(before[n]) if growth else None,
-            clicking_users=int(clicking[n]) if 0 < window.click_rate < 1 else None,
+            clicking_users=int(clicking[n]) if has_click_rates else None,
             top_rank=top.get(n),
             rising_rank=rising.get(n),
         )

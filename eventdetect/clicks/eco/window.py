@@ -7,6 +7,7 @@ from itertools import compress
 
 import numpy as np
 import pyarrow as pa
+from scipy.ndimage import median_filter
 
 from eventdetect.arrays import Array, changes, ranges
 from eventdetect.clicks.eco import pruning
@@ -63,6 +64,13 @@ class Window:
             weights = np.repeat(weights, np.diff(month.starts)) * month.weight
             traffic[first : first + len(month.day_users)] = np.bincount(month.day, weights, len(month.day_users))
         return traffic
+
+    @cached_property
+    def level(self) -> Array:
+        """The size of the log around each day, whatever the weekday."""
+        level = np.ones(len(self.traffic))
+        level[self.logged_days] = median_filter(self.traffic[self.logged_days], pruning.NEARBY_DAYS, mode="mirror")
+        return level
 
     def traffic_without(self, searches: Array) -> Array:
         own = searches["weight"] * self._query_weights[searches["query"]]
