@@ -177,7 +177,7 @@ def ablation(log: RealLog) -> None:
         "the weekday rule": (verdicts, "beyond_weekday", lambda burst, *_: burst.evidence),
         "the rule of common words": (verdicts, "_users_agree", lambda *_: True),
         "the rule of a rise": (verdicts, "has_shape", lambda *_: True),
-        "the season rule": (verdicts, "is_season", lambda *_: False),
+        "the season rule": (verdicts, "is_season", lambda *_, **__: False),
     }
     for name, replaced in steps.items():
         with patch.object(*replaced) if replaced else ExitStack():
