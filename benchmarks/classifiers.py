@@ -23,12 +23,12 @@ from eventdetect.news.classifiers.linear import FOLDER, QUERY_SHARE
 from eventdetect.settings.beats import SECTIONS
 
 ENGLISH = ("US", "GB", "CA")
-TAUGHT_DOCUMENTS = 8000  # The teacher is slow, so it reads only so many of the archive's, and one headline a query.
-USED_DOCUMENTS = 100_000
+TAUGHT_DOCUMENTS = 18_000  # The teacher is slow: it reads so many of the archive's, and one headline a query.
 LABEL_REPEATS = 3  # A label counts as so many guesses.
 SECTION_SHARPNESS, YES_OR_NO_SHARPNESS = 10, 7  # These turn the teacher's guesses into log-odds.
-OWN_SAY, GROUP_SAY = 1.2, 0.7  # How much a headline and its group count in the second round.
+OWN_SAY, NAMESAKES_SAY = 1.2, 0.7  # How much a headline and its query's other headlines count in the second round.
 TOPICS, TOPIC_SCALE = 24, 3
+STEPS, TOPIC_STEPS = 3, 1  # Finer rounding gains no accuracy, and makes the files bigger.
 
 
 def refit(examples: list[Example], labels: dict[str, Label]) -> None:
@@ -54,7 +54,7 @@ def refit(examples: list[Example], labels: dict[str, Label]) -> None:
     )
     weights = fit(stories, first, shown, one_of, rate=1)
     first = np.vstack([first, one_of(stories[len(taught) :] @ weights[:-1] + weights[-1])])
-    second = _with_groups(first, taught + others)
+    second = _with_namesakes(first, taught + others)
     second[: len(labelled)] = first[: len(labelled)]
 
     centred = vectors - vectors.mean(axis=0)
@@ -64,17 +64,18 @@ def refit(examples: list[Example], labels: dict[str, Label]) -> None:
         yes_or_no(stories, [label.is_happening for label in known]),
         fit(stories, TOPIC_SCALE * centred @ main_axes, np.arange(len(taught)), lambda scores: scores, rate=0.5),
     ]
+    steps = np.repeat([STEPS, TOPIC_STEPS], [len(SECTIONS) + 1, TOPICS])
     reports = yes_or_no(titles, [label.is_report for label in known])
-    np.savez_compressed(FOLDER / "stories.npz", **vars(rounded(np.hstack(columns))))
-    np.savez_compressed(FOLDER / "reports.npz", **vars(rounded(reports)))
+    np.savez_compressed(FOLDER / "stories.npz", **vars(rounded(np.hstack(columns), steps)))
+    np.savez_compressed(FOLDER / "reports.npz", **vars(rounded(reports, STEPS)))
 
 
 def _split(examples: list[Example], labels: dict[str, Label]) -> tuple[list[Example], ...]:
     """Those with a label, those that the teacher reads, and the others. None is held out."""
     trends = [example for example in examples if example.query]
     one_a_query = {example.query: example for example in reversed(trends)}
-    documents = [example for example in examples if not example.query][:USED_DOCUMENTS]
-    taught = {*one_a_query.values(), *documents[:TAUGHT_DOCUMENTS]}
+    documents = [example for example in examples if not example.query][:TAUGHT_DOCUMENTS]
+    taught = {*one_a_query.values(), *documents}
     held_out = {example.title for example in examples if _is_held_out(example, labels)}
     usable = [example for example in trends + documents if example.title not in held_out]
     unlabelled = [example for example in usable if example.digest not in labels]
@@ -90,13 +91,13 @@ def _is_held_out(example: Example, labels: dict[str, Label]) -> bool:
     return example.digest in labels and labels[example.digest].picked == "random" and int(example.digest, 16) % 3 == 0
 
 
-def _with_groups(chances: np.ndarray, examples: list[Example]) -> np.ndarray:
-    """Chances that also heed the rest of each example's group."""
-    _, group, counts = np.unique([example.group for example in examples], return_inverse=True, return_counts=True)
+def _with_namesakes(chances: np.ndarray, examples: list[Example]) -> np.ndarray:
+    """A query tends to keep its section, so its headlines on other days and in other countries have a say."""
+    _, group, counts = np.unique([e.query or e.digest for e in examples], return_inverse=True, return_counts=True)
     sums, usual = np.zeros((len(counts), len(SECTIONS))), chances.mean(axis=0)
     np.add.at(sums, group, chances)
     rest = (sums[group] - chances + 2 * usual) / (counts[group, None] + 1)  # As if two more were usual ones.
-    odds = chances**OWN_SAY * (rest / usual) ** GROUP_SAY
+    odds = chances**OWN_SAY * (rest / usual) ** NAMESAKES_SAY
     return odds / odds.sum(axis=1, keepdims=True)
 
 
@@ -129,7 +130,7 @@ def score(examples: list[Example], labels: dict[str, Label]) -> None:
 
 
 def _sections(stories: list, truth: list[str]) -> str:
-    found = np.array(classifiers.sections(stories))
+    found = np.array(classifiers.sections(stories, "en"))
     right, unsure = found == truth, np.equal(found, None)
     return f"{len(truth):5} stories: section right {right.mean():.3f}, none given {unsure.mean():.3f};"
 

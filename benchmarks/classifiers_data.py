@@ -4,7 +4,6 @@ import csv
 import gzip
 import hashlib
 import json
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -23,7 +22,6 @@ SLOT = timedelta(hours=3)
 @dataclass(frozen=True)
 class Example:
     country: str
-    group: str  # What it shares with others that tend to have its section: its query, or its folder on its site.
     query: str
     title: str
 
@@ -62,19 +60,14 @@ def examples() -> list[Example]:
         for poll in _lines(path):
             for trend in poll["trends"]:
                 for title in (news["title"] for news in trend["news"]):
-                    found.setdefault((trend["query"], title), (poll["geo"], trend["query"]))
+                    found.setdefault((trend["query"], title), poll["geo"])
                     if poll["observed_at"][:10] in test_days:
                         tested.add(title)
     for path in sorted(DATA.glob("news/documents-*.jsonl.gz")):
         for document in _lines(path):
-            found.setdefault(("", document["title"]), (ARCHIVE, _folder(document["url"])))
-    kept = [Example(*seen, query, title) for (query, title), seen in found.items() if title and title not in tested]
+            found.setdefault(("", document["title"]), ARCHIVE)
+    kept = [Example(country, *texts) for texts, country in found.items() if texts[1] and texts[1] not in tested]
     return sorted(kept, key=lambda example: example.digest)
-
-
-def _folder(url: str) -> str:
-    """The site and the first two folders that are no dates: "www.bbc.co.uk/sport/football"."""
-    return "/".join([part for part in url.split("?")[0].split("/")[2:-1] if re.search("[a-z]", part)][:3])
 
 
 def labels() -> dict[str, Label]:

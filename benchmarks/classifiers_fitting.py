@@ -45,9 +45,9 @@ def fit(given: sparse.csr_array, answers: np.ndarray, shown: np.ndarray, link: C
     return weights
 
 
-def rounded(weights: np.ndarray) -> Model:
-    """A column's unit is its typical weight. Steps so coarse cost no accuracy, and the file is a third the size."""
-    units = weights[:-1].std(axis=0).astype(float)
+def rounded(weights: np.ndarray, steps: np.ndarray | int) -> Model:
+    """Whole numbers, in which each column's typical weight is so many steps."""
+    units = weights[:-1].std(axis=0).astype(float) / steps
     limits = np.iinfo(np.int8)
     whole = np.round(weights[:-1] / units).clip(limits.min, limits.max).astype(np.int8)
     return Model(whole, units, weights[-1].astype(float))

@@ -18,7 +18,7 @@ from eventdetect.reading import reports
 from eventdetect.reading.reports import Row, Scope
 from eventdetect.store.tables.click_events import click_event_queries, click_events
 from eventdetect.store.tables.columns import among
-from eventdetect.store.tables.news import event_keywords, event_queries, events
+from eventdetect.store.tables.news import event_keywords, event_queries, events, streams
 from eventdetect.store.tables.search import event_terms
 
 Words = dict[str, float]  # Terms and their weights, as a vector of unit length.
@@ -28,15 +28,19 @@ class Bar(NamedTuple):
     """How alike two events' words must be."""
 
     cosine: float
+    letters: int | None  # How many of a term's letters the first test looks for, if not all.
     too_few: int  # So many words in common are no link, however heavy: the rest must add `BEYOND` to the cosine.
 
 
-SAME_STORY = Bar(cosine=0.4, too_few=2)  # "Boris Johnson" alone is a person, not a story.
-SAME_HAPPENING = Bar(cosine=0.3, too_few=1)  # The days are evidence too. But "police" alone is anything.
+# "Boris Johnson" alone is a person, not a story.
+SAME_STORY = Bar(cosine=0.4, letters=None, too_few=2)
+# The days are evidence too, but "police" alone is anything. Another language's stemmer may have cut a word shorter.
+SAME_HAPPENING = Bar(cosine=0.3, letters=3, too_few=1)
 BEYOND = 0.015
-MARGIN = timedelta(days=1)  # One stream may be so much ahead of another.
+MARGIN = timedelta(days=1)  # Events so far apart still count as on the same days.
+LONGEST_HEAD_START = timedelta(days=30)  # News events that began longer ago are not looked through.
 MAIN_WORDS = 3  # An event is compared with those that have one of its main words in their queries or main headline.
-COMMON_START = 4  # The letters that a word's stem keeps in any language.
+TESTED_WORDS = 20  # A big event has hundreds, and SQLite takes only so many conditions.
 
 
 @dataclass(frozen=True)
@@ -55,9 +59,7 @@ def related(connection: sa.Connection, event: Row) -> Related:
     words = _words(connection, [own_id], language)[own_id]
 
     def alike(where: sa.ColumnElement[bool], bar: Bar) -> dict[str, float]:
-        ids = connection.scalars(
-            sa.select(c.event_id).where(where, c.event_id != own_id, _may_reach(words, bar.cosine))
-        )
+        ids = connection.scalars(sa.select(c.event_id).where(where, c.event_id != own_id, _may_reach(words, bar)))
         others = _words(connection, ids.all(), language)
         return {id: cosine for id, other in others.items() if (cosine := _likeness(words, other, bar))}
 
@@ -115,16 +117,18 @@ def _likeness(one: Words, other: Words, bar: Bar) -> float:
     return sum(shared) if sum(shared) >= bar.cosine and sum(shared[bar.too_few :]) >= BEYOND else 0
 
 
-def _may_reach(words: Words, least: float) -> sa.ColumnElement[bool]:
+def _may_reach(words: Words, bar: Bar) -> sa.ColumnElement[bool]:
     """A quick first test. A cosine is at most the length of the part of one vector that the other shares."""
 
     def has(column: sa.Column[str], term: str) -> sa.ColumnElement[bool]:
-        return column.like(f"% {term[:COMMON_START]}%")  # Terms hold nothing that needs escaping.
+        return column.like(f"% {term[: bar.letters]}%")  # Terms hold nothing that needs escaping.
 
     ranked = sorted(words, key=lambda term: (-words[term], term))
-    lacking = (sa.case((has(event_terms.c.mentions, term), 0), else_=words[term] ** 2) for term in ranked[:20])
+    lacking = (
+        sa.case((has(event_terms.c.mentions, term), 0), else_=words[term] ** 2) for term in ranked[:TESTED_WORDS]
+    )
     about = sa.or_(sa.false(), *(has(event_terms.c.subject, term) for term in ranked[:MAIN_WORDS]))
-    return about & (sum(lacking, sa.literal(0)) <= 1 - least**2)
+    return about & (sum(lacking, sa.literal(0)) <= 1 - bar.cosine**2)
 
 
 def _on_the_same_days(event: Row) -> sa.CompoundSelect[tuple[str]]:
@@ -133,7 +137,11 @@ def _on_the_same_days(event: Row) -> sa.CompoundSelect[tuple[str]]:
     start, end = datetime.combine(first, time.min, UTC), datetime.combine(last, time.max, UTC)
     news, clicks = events.c, click_events.c
     during = {
-        "news": sa.select(news.id).where(news.last_slot >= start, news.first_slot <= end),
+        "news": sa.select(news.id).where(
+            news.stream.in_(sa.select(streams.c.stream)),  # The index of times begins with the stream.
+            news.first_slot.between(start - LONGEST_HEAD_START, end),
+            news.last_slot >= start,
+        ),
         "clicks": sa.select(clicks.id).where(clicks.last_day >= first, clicks.first_day <= last),
     }
     own_stream = (news if event["kind"] == "news" else clicks).stream
@@ -153,7 +161,7 @@ def _described(connection: sa.Connection, event: Row, ids: set[str]) -> list[Row
 
     def by_id(column: sa.Column[Any]) -> dict[str, Any]:
         chosen = sa.select(column.table.c.id, column).where(among(column.table.c.id, {own_id, *ids}))
-        return dict(connection.execute(chosen).tuples().all())
+        return {row.id: row[1] for row in connection.execute(chosen)}
 
     began, counted = by_id(events.c.first_slot), by_id(click_events.c.counted)
     rows = reports.read(connection, "all_events", Scope(events=sorted(ids)))

@@ -2,7 +2,7 @@
 
 Each answer depends on its own texts alone: not on their order, their repeats, or the rest of the batch.
 
->>> sections([(["arsenal"], ["Arsenal beat Chelsea 2-1 to reach the cup final"])])
+>>> sections([(["arsenal"], ["Arsenal beat Chelsea 2-1 to reach the cup final"])], "en")
 ['sport']
 """
 
@@ -39,7 +39,7 @@ def read(stories: Sequence[Story]) -> Reading:
     )
 
 
-def sections(stories: Sequence[Story], language: str = "en") -> list[str | None]:
+def sections(stories: Sequence[Story], language: str) -> list[str | None]:
     """Each story's section, or None where the model is unsure. The language is the stream's."""
     if language not in LANGUAGES:
         return [None] * len(stories)
