@@ -1,6 +1,6 @@
 """Replay the labelled windows poll by poll, and score the default alerts that a webhook on loopback receives.
 
-    python benchmarks/alerts.py [--errors] [WINDOW ...]        such as US-2026-04-13; by default, all eleven
+    python -m benchmarks.alerts [--errors] [WINDOW ...]        such as US-2026-04-13; by default, all eleven
 
 The two weeks before a window are detected in bulk, and its last hours poll by poll, as the window itself is.
 A story is a labelled story, with a saga's stories counted as one. An alert tells the story that has most of its
@@ -19,8 +19,9 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 import sqlalchemy as sa
-from news_data import SHARED
 
+from benchmarks.news_data import SHARED
+from benchmarks.polls_data import LANGUAGES
 from eventdetect.collection.import_polls import import_polls
 from eventdetect.news import detect
 from eventdetect.queries import query_key
@@ -30,7 +31,6 @@ from eventdetect.store.tables.news import profiles
 from eventdetect.workspace import Workspace
 
 POLLS = SHARED / "data/polls"
-LANGUAGES = {"BR": "pt", "DE": "de", "JP": "ja"}
 HISTORY, WARM_UP, WINDOW = timedelta(days=15), timedelta(hours=6), timedelta(days=2)
 BIGGEST = 3
 
@@ -66,7 +66,7 @@ def replay(window, home, server):
     country, start = window[:2], datetime.fromisoformat(window[3:]).replace(tzinfo=UTC)
     hook = {"url": f"http://127.0.0.1:{server.server_port}/"}
     workspace = Workspace(home, f"sqlite:///{home}/db")
-    stream = workspace.stream(country, sources=[], language=LANGUAGES.get(country, "en"), webhooks=[hook])
+    stream = workspace.stream(country, sources=[], language=LANGUAGES[country], webhooks=[hook])
     polls = [(at, line) for at, line in polls_of(country) if start - HISTORY <= at < start + WINDOW]
     store(stream, [line for at, line in polls if at < start - WARM_UP])
     for at, line in polls:

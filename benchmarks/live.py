@@ -1,6 +1,6 @@
 """Time `eventdetect run` and `eventdetect changes` on a stream that is a week old and on one that is five months old.
 
-    python benchmarks/live.py
+    python -m benchmarks.live
 
 Both streams hold the recorded US polls, moved in time to end now. Each run is a fresh process, which polls a server on
 loopback for the next recorded poll, detects the open slot and looks for alerts. Times are processor time.
@@ -17,9 +17,8 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from xml.sax.saxutils import escape
 
-import processes
-from alerts import POLLS, Hook, polls_of, settle, store
-
+from benchmarks import processes
+from benchmarks.alerts import POLLS, Hook, polls_of, settle, store
 from eventdetect.reading import changes
 from eventdetect.slots import slot_of
 from eventdetect.store import versions

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import sqlalchemy as sa
 
 from eventdetect.collection import inputs, slots
-from eventdetect.news import checkpoints, history
+from eventdetect.news import checkpoints, history, own_domains
 from eventdetect.news.cursor import PROVISIONAL_SLOTS, Cursor, Detection
 from eventdetect.news.online.assignment import closing_slot
 from eventdetect.news.shaping import changed_settings
@@ -45,6 +45,7 @@ def detect(
         with stream.database.write(history.lock(stream.name)) as connection:
             moved = cursor.step(connection, redo, rebuild)
         redo = False
+    own_domains.recount(stream)
     if then_archive:
         archive(stream)
     return cursor.done

@@ -5,7 +5,7 @@ from typing import Any
 import pyarrow as pa
 import sqlalchemy as sa
 
-from eventdetect.news import history
+from eventdetect.news import history, own_domains
 from eventdetect.news.classifiers import sections
 from eventdetect.news.online.assignment import LiveEvents, closing_slot
 from eventdetect.news.online.description import describe
@@ -36,7 +36,8 @@ def _profile(stream: Stream, verdict: Verdict) -> dict[str, Any]:
         "query": sighting.query,
         "rank": sighting.rank,
         "matches": candidate.matches,
-        "own_matches": _own_matches(candidate.outlets, stream.settings.own_domains),
+        "own_matches": own_domains.count(candidate.outlets, stream.settings.own_domains),
+        "outlets": "\n".join(candidate.outlets),
         "usual_matches": candidate.usual_matches,
         "burst": candidate.burst,
         "core": candidate.core,
@@ -59,11 +60,6 @@ def _profile(stream: Stream, verdict: Verdict) -> dict[str, Any]:
         "headline_fit": candidate.headline_fit,
         "grounds": verdict_grounds(verdict),
     }
-
-
-def _own_matches(outlets: list[str], own_domains: tuple[str, ...]) -> int | None:
-    endings = tuple(f".{domain.lower().removeprefix('www.')}" for domain in own_domains)
-    return sum(f".{outlet.lower()}".endswith(endings) for outlet in outlets) if endings else None
 
 
 def write_events(connection: sa.Connection, stream: Stream, live: LiveEvents, cursor: int) -> set[str]:

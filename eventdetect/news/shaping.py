@@ -1,7 +1,9 @@
 """The settings that shape news events. `status` reads them too, so this imports nothing heavy."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
+from zlib import crc32
 
 import msgspec
 
@@ -16,10 +18,15 @@ def shaping_settings(stream: Stream) -> dict[str, Any]:
         "detector": online.VERSION,
         "language": settings.language,
         "ignore_queries": sorted(settings.ignore_queries),
-        "own_domains": sorted(settings.own_domains),
+        "judges_file": _checksum(stream.home / settings.news.judges) if settings.news.judges else None,
     }
 
 
 def changed_settings(stream: Stream, stored: Mapping[str, Any]) -> list[str]:
     """The names of those that had other values when history was made."""
     return [name for name, value in shaping_settings(stream).items() if stored.get(name) != value]
+
+
+def _checksum(path: Path) -> int | None:
+    """A missing file is left for the detector to report."""
+    return crc32(path.read_bytes()) if path.is_file() else None

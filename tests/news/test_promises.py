@@ -3,7 +3,9 @@
 import copy
 import random
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
+import msgspec
 import pytest
 
 from eventdetect.news import detect, results
@@ -155,7 +157,7 @@ def test_history_made_by_an_earlier_detector_is_rebuilt(stream, in_one_go, monke
     world.store(stream)
     with monkeypatch.context() as earlier:
         earlier.setattr("eventdetect.news.online.VERSION", 1)
-        earlier.setattr("eventdetect.news.online.events.CENTROID_TERMS", 50)
+        earlier.setattr("eventdetect.news.results.DECIMALS", 2)
         run(stream, FIRST, at(10 * 24))
     assert "settings changed (detector)" in run(stream, FIRST, LAST).rebuilt
     assert history(stream) == in_one_go(world)
@@ -169,3 +171,13 @@ def test_the_cursor_waits_for_a_slot_being_collected_until_its_deadline(stream):
         connection.execute(collecting.values(status="collecting", deadline=at(13)))
     assert detect.detect(stream, now=at(12)).slots == 2
     assert detect.detect(stream, now=at(13)).slots == 2
+
+
+def test_other_own_domains_need_no_rebuild(stream, in_one_go):
+    world = tangled(0, days=4)
+    world.store(stream)
+    run(stream, FIRST, at(96))
+    for domains in ["outlet1.example", "www.outlet2.example"], []:
+        changed = replace(stream, settings=msgspec.structs.replace(stream.settings, own_domains=domains))
+        assert detect.detect(changed) == detect.Detection()
+        assert history(stream) == in_one_go(world, at(96), own_domains=domains)
