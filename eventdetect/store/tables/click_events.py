@@ -72,7 +72,7 @@ click_event_edges = sa.Table(
     key("event_id"),
     key("query"),
     key("other_query"),
-    key("kind"),  # phrase, cover, similarity or session
+    key("kind"),  # phrase, cover, similarity, session or name
     required("weight", sa.Double),  # From 0 to 1: shared pages, similarity, or the rule's confidence.
 )
 
