@@ -1,11 +1,13 @@
 """GDELT as its users find it: overloaded, unreliable, and rough with titles."""
 
+import json
 from datetime import UTC, datetime
 
 import pytest
 
 from eventdetect.collection import recording
 from eventdetect.collection.asking import Asker, clock_from
+from eventdetect.operations.run import run
 from eventdetect.sources import configured
 from eventdetect.sources.credentials import from_environment
 from tests.collection.helpers import DAY, HOUR, MINUTE, SLOT, finish, poll, rows, search
@@ -57,8 +59,8 @@ def test_its_few_answers_go_to_the_biggest_trends(stream_of, server):
         list_trends(server, **volumes)
         poll(stream, server, SLOT - minutes * MINUTE)
     server.next("/gdelt", *[reply(429), None] * 4)
-    for run in range(4):
-        finish(stream, now=SLOT + run * 10 * MINUTE)
+    for number in range(4):
+        finish(stream, now=SLOT + number * 10 * MINUTE)
     assert asked(server) == ["huge", "huge", "big", "big", "fair", "fair", "small"]
 
 
@@ -117,6 +119,20 @@ def test_a_mangled_title_never_replaces_a_clean_one_or_keeps_it_out(stream_of, s
     is_known = clean_first and clean_at < SLOT
     assert versions[hit.document_id] == ((title, False) if is_known else ("200,000 U.S. homes, and wont", True))
     assert (title, False) in versions.values()
+
+
+def test_a_mangled_title_is_not_the_headline_while_there_is_a_clean_one(stream_of, server, cli):
+    # The mangled ones are more, earlier, and say the same.
+    found = articles("orsk ferry", SLOT - 6 * HOUR)
+    server.always("/gdelt", reply(200, gdelt((url, f"{title} , and wont", at) for url, title, at in found)))
+    server.trending = ["orsk ferry"]
+    stream = stream_of("google-trends", "gdelt")
+    poll(stream, server)
+    run(stream, now=SLOT)
+    (exported,) = map(json.loads, cli("export", "news").stdout.splitlines())
+    assert len(rows(stream, "documents", mangled=True)) == 12
+    for headline in (exported["headline"], exported["days"][0]["headline"]):
+        assert headline.startswith("Orsk ferry") and "wont" not in headline
 
 
 def test_copies_of_one_story_do_not_crowd_out_the_others(stream_of, server):
