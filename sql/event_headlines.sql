@@ -5,7 +5,9 @@ SELECT
     held.event_id,  -- The event.
     s.day,  -- The day from which the detector could see the article. Empty if before the stream began.
     d.published_at,  -- When the article was published or, if it has no date, first seen.
-    held.relevance,  -- How well it stands for the event, from 0 to 1.
+    CASE
+        WHEN d.mangled THEN held.relevance / 1000 ELSE held.relevance
+    END AS relevance,  -- How well it stands for the event, from 0 to 1. Near 0 if its source damaged the title.
     d.outlet,  -- Who published it.
     d.title,  -- Its headline.
     NULLIF(d.url, '') AS url  -- Its address, if it has one.

@@ -11,6 +11,7 @@ from eventdetect.reading import reports
 from eventdetect.reading.reports import Row, Scope
 
 VARIED = 30  # So many of an event's first headlines do not repeat one another.
+REPORT_MIN = 0.5  # A headline less likely than this to report what happened is a preview, a question or the like.
 DAY_OLD = 0.25  # The worth of yesterday's headline beside today's.
 
 
@@ -31,12 +32,16 @@ def of_event(connection: sa.Connection, event: Row) -> list[Row]:
 
 
 def of_day(connection: sa.Connection, events: list[Row], day: date, most: int) -> dict[str, list[Row]]:
-    """For each listed event its own headline, then the best others of the day or, less gladly, of the day before."""
+    """For each listed event its own headline, then the best reports of the day or, less gladly, of the day before."""
+    from eventdetect.news.classifiers import report_chances  # It needs NumPy, which `show` can do without.
+
     chosen = {
         event["event_id"]: [{"title": event["summary"], "url": event["headline_url"], "outlet": event["outlet"]}]
         for event in events
     }
     rows = reports.read(connection, "event_headlines", Scope(None, day - timedelta(days=1), day, list(chosen)))
+    chances = report_chances([row["title"] for row in rows])
+    rows = [row for row, chance in zip(rows, chances, strict=True) if chance >= REPORT_MIN]
     for row in sorted(rows, key=lambda row: -row["relevance"] * (1 if row["day"] == day else DAY_OLD)):
         chosen[row["event_id"]].append(row)
     return {event_id: _varied(rows, most) for event_id, rows in chosen.items()}
