@@ -4,6 +4,7 @@ python -m benchmarks.forget [--rows 20000000]
 """
 
 import argparse
+import os
 import shutil
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
@@ -11,6 +12,14 @@ from pathlib import Path
 
 from benchmarks import clicks_log
 from benchmarks.processes import eventdetect
+
+
+def measured(what: str, home: Path, *arguments) -> float:
+    """Prints what a command cost, and returns its processor time."""
+    before, cost, after = os.times(), eventdetect(home, *arguments), os.times()
+    seconds = after.children_user + after.children_system - before.children_user - before.children_system
+    print(f"{what}: {cost}, {seconds:.1f} s of processor time")
+    return seconds
 
 
 def main() -> None:
@@ -22,12 +31,12 @@ def main() -> None:
             pool.submit(clicks_log.write, log, parser.parse_args().rows).result()
         with log.open() as lines:
             _, user = next(lines), next(lines).split("\t")[0]
-        importing = eventdetect(home, "import", "clicks", log)
+        importing = measured("import", home, "import", "clicks", log)
         shutil.copytree(home, unread)
-        print(f"import: {importing}\neco: {eventdetect(home, 'eco')}")
+        measured("eco", home, "eco")
         for what, place in (("before eco", unread), ("with its events found again", home)):
-            cost = eventdetect(place, "forget", "--user", user, "--yes")
-            print(f"forget --user, {what}: {cost}, {cost.seconds / importing.seconds:.2f}x the import")
+            seconds = measured(f"forget --user, {what}", place, "forget", "--user", user, "--yes")
+            print(f"    {seconds / importing:.2f}x the import's processor time")
         print((home / "output").read_text().splitlines()[0])
 
 

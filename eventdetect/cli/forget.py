@@ -70,7 +70,7 @@ def forget(
             _ask()
         with progress_bar() as progress:
             job.forget(streams, target, progress)
-        say("Forgotten. The events are those of what remains.")
+        say("Done. The events are those of what remains.")
 
 
 def _ask() -> None:

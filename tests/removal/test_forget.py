@@ -118,14 +118,14 @@ def test_a_forgotten_period_comes_back_with_its_file(local, never):
     local.assert_same_as(never.take(files))
 
 
-def test_other_options_replace_a_file(ours, never):
+def test_other_options_replace_a_file(local, never):
     files = {name: rows for name, rows in news_files(0).items() if name in ("queries-0", "queries-1", "documents-0")}
     naive = [row | {"observed_at": row["observed_at"].replace(tzinfo=None)} for row in files["queries-1"]]
-    path = save(ours.files, "naive", naive)
-    import_queries(ours.stream, [path], ReadOptions(timezone="Pacific/Kiritimati"))
-    ours.take({name: rows for name, rows in files.items() if name != "queries-1"})
-    assert import_queries(ours.stream, [path], ReadOptions()).replaced == 1
-    ours.detect().assert_same_as(never.take(files))
+    path = save(local.files, "naive", naive)
+    import_queries(local.stream, [path], ReadOptions(timezone="Pacific/Kiritimati"))
+    local.take({name: rows for name, rows in files.items() if name != "queries-1"})
+    assert import_queries(local.stream, [path], ReadOptions()).replaced == 1
+    local.detect().assert_same_as(never.take(files))
 
 
 def test_forgetting_a_catalogue_brings_back_the_earlier_titles(local):

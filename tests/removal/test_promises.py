@@ -58,8 +58,9 @@ def test_forgetting_a_stream_leaves_its_namesake_whole(ours, never):
     files = news_files(0) | click_logs(0)
     kept = {name: files[name] for name in ("queries-0", "documents-0", "clicks-0")}
     ours.take(kept)
-    other = Home(ours.stream.home, os.environ.get("EVENTDETECT_DB"), stream="S").take(files)
-    assert other.holds("zebedee")
+    other = Home(ours.stream.home, os.environ.get("EVENTDETECT_DB"), stream="S")
+    other.take({name: files[name] for name in ("queries-0", "queries-1", "polls-0", "documents-0", "clicks-0")})
+    assert all(other.exports())
     other.forget(targets.Everything())
     ours.assert_same_as(never.take(kept))
     assert [row.stream for row in holdings.streams(ours.workspace)] == ["default", "s"]
@@ -67,6 +68,7 @@ def test_forgetting_a_stream_leaves_its_namesake_whole(ours, never):
     assert not any(ours.holds(text) for text in ("zebedee", "volcano", ".example", "queries-0"))
 
 
+@pytest.mark.parametrize("either_database", ["postgres"], indirect=True)  # On SQLite, writers take turns anyway.
 def test_forgetting_beside_other_jobs(seed, ours, never):
     files = news_files(seed) | click_logs(seed)
     del files["queries-2"]
