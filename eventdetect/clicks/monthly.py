@@ -22,7 +22,7 @@ from eventdetect.workspace import Stream
 if TYPE_CHECKING:
     from eventdetect.clicks.eco.pipeline import Result
 
-METHOD = ("clicks/eco/*.py", "arrays.py", "personal.py", "queries.py", "text.py", "settings/languages.py")
+METHOD = ("clicks/eco/*.py", "arrays.py", "ids.py", "personal.py", "queries.py", "text.py", "settings/languages.py")
 
 
 @dataclass(frozen=True)

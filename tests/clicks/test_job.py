@@ -1,7 +1,9 @@
 """The loop over months, as it is stored."""
 
+import re
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
+from pathlib import Path
 
 import pytest
 import sqlalchemy as sa
@@ -132,3 +134,12 @@ def test_the_command(cli, home, log, tmp_path):
     assert "import" in cli("eco", "--redo", fails=True).stderr
     parquet.unlink()
     assert "import" in cli("eco", "--redo", fails=True).stderr
+
+
+def test_the_version_covers_the_code_that_the_method_imports():
+    package = Path(monthly.__file__).parents[1]
+    covered = {file for pattern in monthly.METHOD for file in package.glob(pattern)}
+    imported = {
+        name for file in covered for name in re.findall(r"^from eventdetect\.(\w+)", file.read_text("utf-8"), re.M)
+    }
+    assert {package / f"{name}.py" for name in imported - {"clicks", "settings", "errors", "progress"}} <= covered

@@ -26,7 +26,8 @@ from eventdetect.arrays import Array, changes, ratio
 LONGEST_CORE_DAYS = 31
 MOST_TRAFFIC_SHARE = 0.5  # A longer stretch would leave too little for a baseline.
 PAUSE_DAYS = 2  # A burst goes on through a lull this short.
-SHOULDER_EVIDENCE = 6.0  # What a stretch needs to be left out of the baseline, or to lengthen a burst.
+SHOULDER_EVIDENCE = 6.0  # What a stretch needs to be left out of the baseline, or to lengthen a burst,
+SHOULDER_SHARE = 1 / 6  # or this share of the hurdle, in a log so noisy that this is more.
 SCREEN_LENGTHS = (1, 2, 3, 4, 6, 8, 11, 15, 21, 28)
 LENIENCY = 0.8  # A rough test asks for this share of the evidence, and of the lift's logarithm.
 DECIMALS = 6  # Sums are rounded, so that the order in which they were added up can never break a tie.
@@ -119,6 +120,7 @@ def _raised_stretches(votes: Array, traffic: Array, hurdle: float, lift: float) 
     first, last = np.nonzero((busy >= busy[:, None]) & (busy < busy[:, None] + LONGEST_CORE_DAYS))
     starts, stops = busy[first], busy[last] + 1  # Of every stretch that may still be taken.
     left = np.ones(len(traffic), bool)
+    shoulder = max(SHOULDER_EVIDENCE, SHOULDER_SHARE * hurdle)
     taken: list[tuple[float, slice]] = []
     while len(starts):
         votes_so_far, traffic_so_far = running_sum(votes * left), running_sum(traffic * left)
@@ -127,11 +129,11 @@ def _raised_stretches(votes: Array, traffic: Array, hurdle: float, lift: float) 
         their_traffic = traffic_so_far[stops] - traffic_so_far[starts]
         scores = evidence(their_votes, all_votes, ratio(their_traffic, all_traffic), lift)
         best = scores.argmax()
-        if scores[best] < (min(hurdle, SHOULDER_EVIDENCE) if taken else hurdle):
+        if scores[best] < (min(hurdle, shoulder) if taken else hurdle):
             break
         stretch = slice(int(starts[best]), int(stops[best]))
         rate_outside = (all_votes - their_votes[best]) / (all_traffic - their_traffic[best])
-        if lull := _lull(votes[stretch], traffic[stretch], lift * rate_outside):
+        if lull := _lull(votes[stretch], traffic[stretch], lift * rate_outside, shoulder):
             possible = (stops <= stretch.start + lull) | (starts > stretch.start + lull)
         else:
             taken.append((float(scores[best]), stretch))
@@ -141,7 +143,7 @@ def _raised_stretches(votes: Array, traffic: Array, hurdle: float, lift: float) 
     return taken
 
 
-def _lull(votes: Array, traffic: Array, raised_rate: float) -> int | None:
+def _lull(votes: Array, traffic: Array, raised_rate: float, needed: float) -> int | None:
     """The middle of some days inside a stretch that are below `raised_rate`, with a burst on either side of them."""
     if len(votes) <= PAUSE_DAYS + 2:  # No room for a longer pause and a day on each side.
         return None
@@ -159,7 +161,7 @@ def _lull(votes: Array, traffic: Array, raised_rate: float) -> int | None:
     is_low = (lull_votes - raised_rate * lull_traffic).round(DECIMALS) <= 0
     drops = np.minimum(before, after) * is_low
     deepest = drops.argmax()
-    return int(starts[deepest] + stops[deepest]) // 2 if drops[deepest] >= SHOULDER_EVIDENCE else None
+    return int(starts[deepest] + stops[deepest]) // 2 if drops[deepest] >= needed else None
 
 
 def _log_likelihood_ratio(inside: Array, total: Array, traffic_share: Array) -> Array:

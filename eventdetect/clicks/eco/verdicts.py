@@ -12,6 +12,7 @@ from eventdetect.clicks.eco import bursts
 from eventdetect.clicks.eco.bursts import DECIMALS, LENIENCY, Burst
 from eventdetect.clicks.eco.events import Verdict
 from eventdetect.clicks.eco.phrases import keywords
+from eventdetect.clicks.eco.pruning import NEARBY_DAYS
 from eventdetect.clicks.eco.window import Window, head_count, within
 from eventdetect.settings.clicks import MIN_USERS
 from eventdetect.settings.stream import StreamSettings
@@ -20,7 +21,8 @@ CANDIDATE_MARGIN = 5.0  # A phrase may fall this far short, since others may joi
 EVERYDAY_PHRASES = 2000
 MOST_DISPERSION = 3.0
 JUMP_EVIDENCE = 4.0
-FEW_JUMPS = 2
+FEW_JUMPS = 2  # Added to each day's, so that one jump against none is no sign.
+KEEN_SEARCHES = 3
 RESTLESS_LIFT = 2.0
 OPENING_DAYS = 3
 SHORT_DAYS = 7
@@ -61,7 +63,7 @@ def hurdles(window: Window, phrases: Array, totals: Array, min_evidence: float) 
         # Swings over weeks are partly the events themselves, so they count only up to a limit. Noise from one day to
         # the next counts in full: a difference of two days has twice the variance of one.
         noise = max(float(np.median(np.mean(np.diff(residuals) ** 2, axis=1))) / 2, 1)
-        dispersion = max(min(float(np.median(residuals.var(axis=1, ddof=1))), MOST_DISPERSION), noise)
+        dispersion = float(np.clip(np.median(residuals.var(axis=1, ddof=1)), noise, MOST_DISPERSION * noise))
     candidate = max(chance - CANDIDATE_MARGIN, chance / 2)
     return Hurdles(
         candidate=round(candidate * noise, DECIMALS),
@@ -81,7 +83,10 @@ def _restlessness(window: Window, phrases: Array) -> Array:
     daily = window.daily_users(phrases)[:, logged]
     daily = daily[np.count_nonzero(daily, axis=1) >= len(logged) / 4]
     if daily.size and window.counted == "searches":
-        expected = median_filter(daily / window.traffic[logged], (1, 7), mode="mirror") * window.traffic[logged] + 0.5
+        shares = median_filter(daily / window.traffic[logged], (1, NEARBY_DAYS), mode="mirror")
+        # Counts may be of impressions, many to a search. They are scaled so that one keen person makes a few.
+        unit = max(window.one_person / KEEN_SEARCHES, 1)
+        daily, expected = daily / unit, shares * window.traffic[logged] / unit + 1 / 2  # None is not never.
         jumps = np.count_nonzero((daily > expected) & (kl_div(daily, expected) > JUMP_EVIDENCE), axis=0) + FEW_JUMPS
         times_usual = jumps / np.median(jumps)
         factors[logged] = np.where(times_usual >= RESTLESS_LIFT, times_usual**2, 1)
