@@ -5,7 +5,6 @@ happening. Nothing is stored, so the links are the same in whatever order the st
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, time, timedelta
 from math import hypot
@@ -41,6 +40,11 @@ MARGIN = timedelta(days=1)  # Events so far apart still count as on the same day
 LONGEST_HEAD_START = timedelta(days=30)  # News events that began longer ago are not looked through.
 MAIN_WORDS = 3  # An event is compared with those that have one of its main words in their queries or main headline.
 TESTED_WORDS = 20  # A big event has hundreds, and SQLite takes only so many conditions.
+WORD_SOURCES = (  # The kind of event, a column of text, and the column that weighs it.
+    ("news", event_queries.c.query, event_queries.c.sightings),
+    ("news", event_keywords.c.keyword, event_keywords.c.weight),
+    ("clicks", click_event_queries.c.query, click_event_queries.c.users),
+)
 
 
 @dataclass(frozen=True)
@@ -56,14 +60,16 @@ def related(connection: sa.Connection, event: Row) -> Related:
     """The event is a row of all_events."""
     c, own_id = event_terms.c, event["event_id"]
     language = connection.scalar(sa.select(c.language).where(c.event_id == own_id)) or "en"
-    words = _words(connection, [own_id], language)[own_id]
+    words = _words(connection, {own_id: event["kind"]}, language)[own_id]
 
     def alike(where: sa.ColumnElement[bool], bar: Bar) -> dict[str, float]:
-        ids = connection.scalars(sa.select(c.event_id).where(where, c.event_id != own_id, _may_reach(words, bar)))
-        others = _words(connection, ids.all(), language)
+        likely = sa.select(c.event_id, c.kind).where(where, c.event_id != own_id, _may_reach(words, bar))
+        others = _words(connection, {row.event_id: row.kind for row in connection.execute(likely)}, language)
         return {id: cosine for id, other in others.items() if (cosine := _likeness(words, other, bar))}
 
     beside = (c.stream == event["stream"]) & (c.kind == event["kind"])
+    if connection.dialect.name == "postgresql" and words:  # The same rows, but found by its index of terms.
+        beside &= sa.func.string_to_array(c.mentions, " ").bool_op("&&")(_heaviest(words, MAIN_WORDS))
     turns = alike(beside, SAME_STORY)
     echoes = alike(c.event_id.in_(_on_the_same_days(event)), SAME_HAPPENING)
     typed = _with_a_typed_query(connection, event)
@@ -78,28 +84,21 @@ def related(connection: sa.Connection, event: Row) -> Related:
     )
 
 
-def _words(connection: sa.Connection, ids: Sequence[str], language: str) -> dict[str, Words]:
-    """What people searched for and what the headlines said, in equal parts. A click event has only the first."""
+def _words(connection: sa.Connection, kinds: dict[str, str], language: str) -> dict[str, Words]:
+    """For each id, what people searched for and what the headlines said, in equal parts."""
     from eventdetect.text import analyser
 
-    def vectors(*sources: tuple[sa.Column[str], sa.Column[float] | sa.Column[int]]) -> dict[str, Words]:
-        rows = sorted(
-            row
-            for text, weight in sources
-            for row in connection.execute(
-                sa.select(text.table.c.event_id, text, weight).where(among(text.table.c.event_id, ids))
-            )
-        )
+    stop_terms, words = analyser(language).stop_terms, {id: Words() for id in kinds}
+    for kind, text, weight in WORD_SOURCES:
+        owner, ids = text.table.c.event_id, [id for id in kinds if kinds[id] == kind]
+        rows = sorted(map(tuple, connection.execute(sa.select(owner, text, weight).where(among(owner, ids)))))
+        analysed = analyser(language).terms([row[1] for row in rows]).to_pylist() if rows else []
         found: dict[str, Words] = defaultdict(lambda: defaultdict(float))
-        for (id, _, weight), terms in zip(rows, reader.terms([row[1] for row in rows]).to_pylist(), strict=True):
-            for term in set(terms) - reader.stop_terms:
-                found[id][term] += weight
-        return {id: _unit(found[id]) for id in ids}
-
-    reader, news, clicks = analyser(language), event_queries.c, click_event_queries.c
-    searched = vectors((news.query, news.sightings), (clicks.query, clicks.users))
-    written = vectors((event_keywords.c.keyword, event_keywords.c.weight))
-    return {id: _unit(_sum(searched[id], written[id])) for id in ids}
+        for (id, _, amount), terms in zip(rows, analysed, strict=True):
+            for term in set(terms) - stop_terms:
+                found[id][term] += amount
+        words |= {id: _sum(words[id], _unit(part)) for id, part in found.items()}
+    return {id: _unit(whole) for id, whole in words.items()}
 
 
 def _sum(one: Words, other: Words) -> Words:
@@ -121,14 +120,17 @@ def _may_reach(words: Words, bar: Bar) -> sa.ColumnElement[bool]:
     """A quick first test. A cosine is at most the length of the part of one vector that the other shares."""
 
     def has(column: sa.Column[str], term: str) -> sa.ColumnElement[bool]:
-        return column.like(f"% {term[: bar.letters]}%")  # Terms hold nothing that needs escaping.
+        # Terms hold nothing that needs escaping.
+        return column.like(f"% {term[: bar.letters]}%" if bar.letters else f"% {term} %")
 
-    ranked = sorted(words, key=lambda term: (-words[term], term))
-    lacking = (
-        sa.case((has(event_terms.c.mentions, term), 0), else_=words[term] ** 2) for term in ranked[:TESTED_WORDS]
-    )
-    about = sa.or_(sa.false(), *(has(event_terms.c.subject, term) for term in ranked[:MAIN_WORDS]))
+    c = event_terms.c
+    about = sa.or_(sa.false(), *(has(c.subject, term) for term in _heaviest(words, MAIN_WORDS)))
+    lacking = (sa.case((has(c.mentions, term), 0), else_=words[term] ** 2) for term in _heaviest(words, TESTED_WORDS))
     return about & (sum(lacking, sa.literal(0)) <= 1 - bar.cosine**2)
+
+
+def _heaviest(words: Words, number: int) -> list[str]:
+    return sorted(words, key=lambda term: (-words[term], term))[:number]
 
 
 def _on_the_same_days(event: Row) -> sa.CompoundSelect[tuple[str]]:
