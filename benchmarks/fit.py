@@ -21,9 +21,9 @@ from eventdetect.news.online.rules import LearnedRules
 from eventdetect.settings.news import NewsSettings
 from eventdetect.tuning import examples, fitting
 
-SHAPES = {"core": (6, 20.0), "filter": (6, 20.0), "same": (10, 15.0)}  # Hidden units, and the penalty on weights.
-# `same` learns from the pairs that a running detector meets, so it starts from a guess and is fitted in rounds.
-ROUNDS = 2
+SHAPES = {"core": (6, 20.0), "filter": (6, 20.0), "same": (8, 15.0)}  # Hidden units, and the penalty on weights.
+# `same` learns from the pairs that a running detector meets, so it starts from a guess and is fitted twice. The first
+# fit only decides which pairs are met.
 FIRST_GUESS = Judge(
     ["likeness of headlines", "a query in common"],
     np.zeros(2),
@@ -59,10 +59,10 @@ class Fitting:
     def rules(self, window):
         return LearnedRules(self.settings, self.judges[self.fold_of[window]])
 
-    def fit(self, name, seen):
-        for fold, known in self.judges.items():
+    def fit(self, name, seen, folds=()):
+        for fold in folds or self.judges:
             others = [some for window, some in seen if self.fold_of[window] != fold]
-            self.judges[fold] = known._replace(**{name: fitting.fit(others, *SHAPES[name])})
+            self.judges[fold] = self.judges[fold]._replace(**{name: fitting.fit(others, *SHAPES[name])})
 
     def fit_profiles(self):
         self.fit("core", [(w, examples.for_core(w.slots, w.runs, w.on_story)) for w in self.windows])
@@ -78,8 +78,9 @@ class Fitting:
 
     def fit_all(self):
         self.fit_profiles()
-        for _ in range(ROUNDS):
-            self.fit("same", self.watch())
+        self.fit("same", self.watch(), folds=[None])
+        self.judges = {fold: known._replace(same=self.judges[None].same) for fold, known in self.judges.items()}
+        self.fit("same", self.watch())
         return self
 
     def score(self, kinds=MEASURES, warm_again=True):

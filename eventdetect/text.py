@@ -65,10 +65,10 @@ def analyser(language: str) -> Analyser:
 
 
 def _split(tokens: pa.Array, apostrophes: str) -> pa.ListArray:
-    """Split tokens at punctuation. "U.S." is "US", and the mark that makes a symbol an emoji is no letter."""
+    """Split tokens at punctuation. "U.S." is "US", "C++" is not "C", and an emoji's mark is no letter."""
     tokens = change_non_ascii(tokens, lambda wide: pc.utf8_normalize(wide, "NFKC"))
     tokens = pc.replace_substring_regex(tokens, apostrophes + r"|[\x{fe00}-\x{fe0f}\x{20e3}]|\b(\pL)\.", r"\1")
-    spaced = pc.replace_substring_regex(tokens, r"[^\pL\pN\pM]+", " ")
+    spaced = pc.replace_substring_regex(tokens, r"(\b\pL(?:\+\+|#))|[^\pL\pN\pM]", r"\1 ")
     spaced = change_non_ascii(spaced, lambda wide: pa.array(map(_pair_up, wide.to_pylist()), pa.string()))
     words = pc.ascii_split_whitespace(spaced)
     kept = pc.not_equal(words.values, "")

@@ -21,6 +21,8 @@ SELECT
     p.novelty,  -- The share of its documents that were new to that event.
     p.runner_up_id,  -- The next most similar event.
     p.runner_up_similarity,  -- Its similarity to that one.
+    p.volume,  -- Its searches, if the source gives them.
+    p.grounds,  -- The evidence that weighed most with the judges, as JSON.
     p.assigned_id,  -- The event that it went to, before any merge.
     p.event_id  -- The event that holds it now.
 FROM slots AS s

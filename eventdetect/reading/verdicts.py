@@ -1,19 +1,33 @@
 """Why each sighting of a query was kept or dropped, and where it went."""
 
+import json
 from dataclasses import dataclass, replace
-from typing import Any
 
 import sqlalchemy as sa
 
+from eventdetect.news.online import thresholds
+from eventdetect.news.online.thresholds import Threshold
 from eventdetect.reading import listing, reports, streams
 from eventdetect.reading.reports import Row, Scope
+from eventdetect.settings.news import NewsSettings
 from eventdetect.store.tables import news, records
 
 RULES = (
-    "A sighting joins the nearest event if it is similar enough, as a repeat if it brings too little novelty. To begin "
-    "an event it needs enough documents on one story, cohesive and close in time. The default preset also asks for a "
-    "burst, which is more written on it than usual, and for confidence."
+    "A search joins the nearest event if the two are similar enough. If not, it begins an event of its own, as long as "
+    "it has headlines that tell one story. Confidence is the chance that it is about a happening, and is no routine "
+    "look-up."
 )
+NAMES = {"core": "documents", "span_hours": "span (h)"}  # For people, where a measure's own name will not do.
+DIGITS = {"core": 0, "span_hours": 0, "burst": 1}
+WHY_DROPPED = {
+    "too few documents": "too few headlines tell one story about it",
+    "cohesiveness": "its headlines have too little in common",
+    "no burst": "it has long been on the chart, and no more is written about it than usual",
+    "time span": "its headlines are too far apart in time",
+    "confidence": "it is unlikely to be about a happening",
+    "hidden": "an editor hid its event",
+}
+SLIGHT = 0.2  # Evidence that moved the log of the odds by less than this is not worth naming.
 
 
 @dataclass(frozen=True)
@@ -35,6 +49,7 @@ class Verdict:
     checks: dict[str, Check | None]
     event_label: str | None
     nearest: list[Neighbour]
+    reasons: list[str]  # What decided, in sentences.
 
 
 @dataclass(frozen=True)
@@ -49,16 +64,20 @@ def explain(connection: sa.Connection, scope: Scope, limit: int | None = None) -
     """The latest sightings of the scope's query."""
     found = reports.read(connection, "query_history", scope, limit and limit + 1)
     rows = found[:limit][::-1]
-    thresholds = streams.thresholds(connection, scope.stream)
+    settings = history_settings(connection, scope.stream)
     ids = {row[name] for row in rows for name in ("event_id", "nearest_id", "runner_up_id") if row[name]}
     labels = _labels(connection, ids)
     days = replace(scope, query=None)
     events = listing.find(connection, days, kind="clicks" if rows else None, search=scope.query or "", limit=10).events
-    sightings = [
-        Verdict(row, _checks(row, thresholds), labels.get(row["event_id"]), _nearest(row, labels)) for row in rows
-    ]
+    sightings = [_verdict(row, settings, labels) for row in rows]
     measures = [name for one in sightings[:1] for name in one.checks if any(each.checks[name] for each in sightings)]
     return Explanation(sightings, len(found) > len(rows), measures, events)
+
+
+def history_settings(connection: sa.Connection, stream: str | None) -> NewsSettings:
+    """The settings that shaped a stream's news events, which may not be today's."""
+    stored = streams.thresholds(connection, stream)
+    return NewsSettings(**{name: stored[name] for name in NewsSettings.__struct_fields__ if name in stored})
 
 
 def _labels(connection: sa.Connection, ids: set[str]) -> dict[str, str]:
@@ -69,27 +88,45 @@ def _labels(connection: sa.Connection, ids: set[str]) -> dict[str, str]:
     return dict(connection.execute(sa.union_all(standing, superseded)).all())
 
 
-def _checks(row: Row, thresholds: dict[str, Any]) -> dict[str, Check | None]:
-    """Each measure beside its threshold, in the order in which they are tested."""
-
-    def check(column: str, threshold: float, digits: int = 2, is_most: bool = False) -> Check | None:
-        value = row[column]
-        if value is None or not (row["matches"] or column == "core"):
-            return None
-        passed = value <= threshold if is_most else value >= threshold
-        while not passed and round(value, digits) == threshold:  # Never "0.50 < 0.5".
-            digits += 1
-        return Check(f"{value:.{digits}f} {('<≥', '>≤')[is_most][passed]} {threshold:g}", passed)
-
-    return {
-        "documents": check("core", thresholds["min_documents"], digits=0),
-        "cohesiveness": check("cohesiveness", thresholds["h_min"]),
-        "burst": check("burst", thresholds["burst_min"], digits=1) if thresholds["burst_min"] else None,
-        "span (h)": check("span_hours", thresholds["t_max_hours"], digits=0, is_most=True),
-        "confidence": check("confidence", thresholds["confidence_min"]),
-        "similarity": check("similarity", thresholds["s_min"]),
-        "novelty": check("novelty", thresholds["v_min"]),
+def _verdict(row: Row, settings: NewsSettings, labels: dict[str, str]) -> Verdict:
+    grounds = json.loads(row["grounds"] or "{}")
+    joining = [Threshold("", "similarity", settings.s_min), Threshold("", "novelty", settings.v_min)]
+    tested = thresholds.applying(settings, grounds.get("own_headline", False)) + joining
+    checks = {
+        NAMES.get(test.measure, test.measure): _check(test, row) if test in tested else None
+        for test in thresholds.applying(settings) + joining
     }
+    nearest, label = _nearest(row, labels), labels.get(row["event_id"])
+    if row["event_id"] and row["verdict"] != "new":
+        reasons = [f"It joined “{label}”, to which it was similar enough."]
+    else:
+        outcome = "It began an event" if row["event_id"] else f"It was dropped: {WHY_DROPPED[row['reason']]}"
+        reasons = [f"{outcome}, and no other event was similar enough." if row["reason"] != "hidden" else f"{outcome}."]
+        if row["reason"] in (None, "confidence"):
+            reasons += _weighed("being a happening", grounds.get("confidence", []))
+    if nearest:
+        reasons += _weighed(f"joining “{nearest[0].label}”", grounds.get("similarity", []))
+    return Verdict(row, checks, label, nearest, reasons)
+
+
+def _check(test: Threshold, row: Row) -> Check | None:
+    value, digits = row[test.measure], DIGITS.get(test.measure, 2)
+    if value is None or not (row["matches"] or test.measure == "core"):
+        return None
+    passed = test.passes(value)
+    while not passed and round(value, digits) == test.limit:  # Never "0.50 < 0.5".
+        digits += 1
+    sign = ("≤" if passed else ">") if test.is_most else ("≥" if passed else "<")
+    return Check(f"{value:.{digits}f} {sign} {test.limit:g}", passed)
+
+
+def _weighed(question: str, grounds: list[tuple[str, float]]) -> list[str]:
+    """A judge's heaviest evidence on each side."""
+    sides = {
+        "For": [name for name, part in grounds if part >= SLIGHT],
+        "Against": [name for name, part in grounds if part <= -SLIGHT],
+    }
+    return [f"{side} {question}: {'; '.join(names)}." for side, names in sides.items() if names]
 
 
 def _nearest(row: Row, labels: dict[str, str]) -> list[Neighbour]:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -99,11 +100,12 @@ class Watching(LearnedRules):
             ours, theirs = held[one], held[other]
             if (truth := agreement(ours, theirs)) is None:
                 continue
+            weight = sqrt(min(len(ours), len(theirs)))  # A wrong ruling on two large groups misplaces many runs.
             run, has_story = min(ours), any(run.story for run in ours)
             if has_story or not evidence[similarity.DOUBT][place]:
                 # Refused here, it would begin an event of its own. For a run with no story, that is no better.
                 if has_story or run not in theirs:
-                    answers.append((place, (run, min(theirs), run in theirs), truth, 1.0))
+                    answers.append((place, (run, min(theirs), run in theirs, len(ours).bit_length()), truth, weight))
             else:
                 # Refused here, it is dropped. As for the filter, each of its sightings is a chance to go wrong.
                 answers.append((place, (run, min(theirs), pairs.groups.slot), truth, 1.0))

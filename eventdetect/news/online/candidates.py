@@ -6,11 +6,12 @@ from math import hypot, log2
 
 import numpy as np
 
-from eventdetect.arrays import best_in_groups
+from eventdetect.arrays import Floats, best_in_groups
 from eventdetect.ids import event_id
 from eventdetect.news import classifiers
 from eventdetect.news.online import measures, thresholds
 from eventdetect.news.online.chart import Sighting
+from eventdetect.news.online.description import SIZE_POWER
 from eventdetect.news.online.events import PROFILE_TERMS, Event, Interest, Member, Report, Title, unit
 from eventdetect.news.online.identification import Judgement
 from eventdetect.news.online.judges import Grounds
@@ -21,6 +22,7 @@ from eventdetect.settings.news import NewsSettings
 
 UNRANKED = 10  # The rank of a query whose source gives none.
 TITLES = 3  # So many of a profile's documents may become a headline.
+STALE_DAYS = 2  # A title this old has 1/e of its appeal.
 SHORTEST_SPAN_HOURS = 12  # Added to a span, so that two reports in one minute are no torrent.
 
 
@@ -51,6 +53,10 @@ class Candidate:
     def attention(self) -> float:
         """Its size where there is no volume: headlines in a hundred hours, over its place on the chart."""
         return 100 * max(self.core, 1) / (self.span_hours + SHORTEST_SPAN_HOURS) / self.rank
+
+    @property
+    def size(self) -> float:
+        return self.sighting.volume or self.attention
 
     def objection(self, settings: NewsSettings) -> str | None:
         """Why it may not begin an event."""
@@ -100,20 +106,12 @@ def _as_events(
     cells, cells_by_profile = best_in_groups(profiles.cells, centroids, PROFILE_TERMS)
     terms, term_weights = index.vocabulary[profiles.terms[cells]].tolist(), centroids[cells].tolist()
     spellings = index.spellings[profiles.cell_spellings()[cells]].tolist()
-    best, best_by_profile = best_in_groups(profiles.matches, fit[row] - index.is_mangled[matched], TITLES)
-    appeal = judged.relevance[row[best]] * classifiers.report_chances(index.titles.take(matched[best]).to_pylist())
-    titles = list(
-        zip(
-            index.ids[matched[best]].tolist(),
-            map(Title, index.title_terms(matched[best]), appeal.tolist()),
-            strict=True,
-        )
-    )
+    titles = _titles(profiles, judged, fit, [candidate.size for candidate in found])
     asked = profiles.query_vectors
     sections, topics = profiles.reading.sections.tolist(), profiles.reading.topics.tolist()
 
-    parts = zip(found, cells_by_profile.slices(), profiles.matches.slices(), best_by_profile.slices(), strict=True)
-    for number, (candidate, heaviest, held, told) in enumerate(parts):
+    parts = zip(found, cells_by_profile.slices(), profiles.matches.slices(), titles, strict=True)
+    for number, (candidate, heaviest, held, own_titles) in enumerate(parts):
         if heaviest.start == heaviest.stop or not _may_join(candidate, rules):
             continue
         sighting, weight = candidate.sighting, weights[number]
@@ -133,7 +131,7 @@ def _as_events(
                 spellings=dict(zip(terms[heaviest], spellings[heaviest], strict=True)),
                 queries={sighting.key: interest},
                 documents=dict(zip(ids[held], reports[held], strict=True)),
-                titles=dict(titles[told]),
+                titles=own_titles,
                 timeline={slot: weight},
                 arrivals=[sighting.hour],
                 sightings=1,
@@ -141,6 +139,22 @@ def _as_events(
                 sections=sections[number],
                 topic=topics[number],
                 contests=int(is_contest(sighting.key)),
+                with_headline=int(candidate.has_own_headline),
                 volume=sighting.volume or 0,
             ),
         )
+
+
+def _titles(profiles: Profiles, judged: Judgement, fit: Floats, sizes: list[float]) -> list[dict[int, Title]]:
+    """Each profile's best few. One appeals if it is relevant, new, a report, and of a trend that many searched for."""
+    index, matched, row = profiles.index, profiles.match_documents, profiles.row_of_match
+    freshness = np.exp(-profiles.days_old / STALE_DAYS)
+    promise = (fit * freshness + profiles.is_attached)[row] - 2 * index.is_mangled[matched]
+    best, by_profile = best_in_groups(profiles.matches, promise, TITLES)
+    documents, rows = matched[best], row[best]
+    is_report = classifiers.report_chances(index.titles.take(documents).to_pylist())
+    appeal = judged.relevance[rows] * freshness[rows] * is_report * np.array(sizes)[by_profile.of] ** SIZE_POWER
+    titles = list(
+        zip(index.ids[documents].tolist(), map(Title, index.title_terms(documents), appeal.tolist()), strict=True)
+    )
+    return [dict(titles[part]) for part in by_profile.slices()]

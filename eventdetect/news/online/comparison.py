@@ -39,6 +39,7 @@ class Comparison:
             "documents": [len(part.documents) for part in parts],
             "confidence": [part.confidence for part in parts],
             "sport": [part.sections[SPORT] for part in parts],
+            "with headline": [part.with_headline for part in parts],
             "contests": [part.contests for part in parts],
         }
         highest = {

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from itertools import islice
-from math import sqrt
+from math import pow, sqrt
 
 from eventdetect.news.online.chart import RUN_GAP
 from eventdetect.news.online.events import Event, Interest, Title
@@ -13,6 +13,8 @@ KEYWORDS = 10
 LISTED_MIN = 0.5  # The share of the best mean relevance that a listed document has.
 HALF_STRENGTH_SEARCHES = 100_000
 HALF_STRENGTH_COVERAGE = 15  # Without volumes: the geometric mean of sightings and distinct headlines.
+SIZE_POWER = 1 / 3  # A trend of eight times the size is twice as fit to give its event a label or a headline.
+UNMENTIONED = 0.05  # The coverage granted to any query, so that size decides among those that no report names.
 MANGLED = 1e-3  # What is left of the fit of a title that its source mangled, so that any clean one wins.
 
 
@@ -74,7 +76,7 @@ def total_searches(volumes: Mapping[int, int]) -> int:
 
 def label_fit(interest: Interest, size: float, event: Event) -> float:
     """The best query is much searched and says much of what the reports say: "Turkey earthquake", not "Turkey"."""
-    return sqrt(sqrt(size)) * (_coverage(interest.terms, event) + 0.01)
+    return pow(size, SIZE_POWER) * (_coverage(interest.terms, event) + UNMENTIONED * event.length)
 
 
 def best_title(titles: Mapping[int, Title], event: Event) -> tuple[float, int]:

@@ -60,8 +60,7 @@ def assign(slot: int, found: list[Candidate], live: LiveEvents, rules: Rules) ->
         candidate.profile = None
         if assignment.event_id:
             event = live.events[assignment.event_id]
-            size = candidate.sighting.volume or candidate.attention
-            candidate.label_fit = description.label_fit(event.queries[candidate.sighting.key], size, event)
+            candidate.label_fit = description.label_fit(event.queries[candidate.sighting.key], candidate.size, event)
             candidate.headline_fit, candidate.headline_id = description.best_title(own_titles, event)
         yield candidate, assignment
 

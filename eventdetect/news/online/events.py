@@ -51,7 +51,7 @@ class Title(Struct, array_like=True, gc=False):
     """A document that may become its event's headline."""
 
     terms: tuple[str, ...]
-    appeal: float  # From 0 to 1: it is relevant, and says what happened.
+    appeal: float  # As a headline, before its words are compared with the event's.
 
 
 class Event(Struct, array_like=True):
@@ -74,6 +74,7 @@ class Event(Struct, array_like=True):
     sections: list[float]  # Likewise, the chance of each section,
     topic: list[float]  # and the direction of its subject.
     contests: int  # Its queries of the form "A vs B".
+    with_headline: int  # Its sightings that came with a headline of their own.
     volume: int  # The highest.
     background: Vector = {}  # Summed over its members: the terms of the earlier events that they resemble.
     absorbed: list[str] = []  # The ids of events merged into it.
@@ -85,6 +86,7 @@ class Event(Struct, array_like=True):
         self.confidence += other.confidence
         self.sections = list(map(operator.add, self.sections, other.sections))
         self.topic = list(map(operator.add, self.topic, other.topic))
+        self.with_headline += other.with_headline
         self.volume = max(self.volume, other.volume)
         self.titles |= other.titles
         day_ago = max(other.arrivals) - 24

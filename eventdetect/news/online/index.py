@@ -131,17 +131,18 @@ class Index:
             return _NOTHING
         return self._postings.indices[self._postings.indptr[number] : self._postings.indptr[number + 1]]  # type: ignore[no-any-return]
 
-    def holding_pair(self, first: str, second: str) -> Ints:
-        """The documents in which one term comes right before the other."""
+    def holding_pair(self, first: str, second: str, apart: int = 1) -> Ints:
+        """The documents in which one term comes before the other, at most so many words apart."""
         if first not in self.numbers or second not in self.numbers:
             return _NOTHING
         both = common(*sorted((self.holding(first), self.holding(second)), key=len))
         if not len(both):
             return both
-        lengths = self.offsets[both + 1] - self.offsets[both] - 1
-        places = ranges(self.offsets[both], lengths)
-        found = (self.terms[places] == self.numbers[first]) & (self.terms[places + 1] == self.numbers[second])
-        return np.unique(both.repeat(lengths)[found])
+        lengths = self.offsets[both + 1] - self.offsets[both]
+        terms, holder = self.terms[ranges(self.offsets[both], lengths)], both.repeat(lengths)
+        is_first, is_second = terms == self.numbers[first], terms == self.numbers[second]
+        found = (holder[n:][is_first[:-n] & is_second[n:] & (holder[:-n] == holder[n:])] for n in range(1, apart + 1))
+        return np.unique(np.concatenate(list(found)))
 
     def title_terms(self, documents: Ints) -> list[tuple[str, ...]]:
         lengths = self.title_lengths[documents]

@@ -20,6 +20,7 @@ _VERSUS = re.compile(r"vs?|versus|x")
 _CONTEST = re.compile(rf"\S (?:{_VERSUS.pattern}|[-–])\.? \S|\w対\w|\s対\s")
 _YEAR, _DIGIT = re.compile(r"20\d\d"), re.compile(r"\d")
 _PAIR = re.compile(f"[{UNSPACED}]{{2}}")
+_NEAR = 3  # Words that are this far apart may still be one phrase: "WhatsApp down" and "WhatsApp is still down".
 _SHORTEST_PART, _LONGEST_COMPOUND = 3, 20
 
 
@@ -54,7 +55,7 @@ def match(keys: Collection[str], hits: Hits, index: Index, analyser: Analyser) -
         is_stop = [stems[word] in analyser.stop_terms for word in query]
         required = _required(query, is_stop)
         postings = [holding(word, query) for word in required]
-        postings += [index.holding_pair(stems[a], stems[b]) for a, b in _name_pairs(query, is_stop)]
+        postings += [index.holding_pair(stems[a], stems[b], apart) for a, b, apart in _name_pairs(query, is_stop)]
         local = reduce(common, sorted(postings, key=len) or [index.holding("")])
         found = ((slot, rows[id], is_attached) for slot, id, is_attached in hits.get(key, ()) if id in rows)
         returned = [hit for hit in found if index.slots[hit[1]] <= hit[0]]
@@ -90,9 +91,11 @@ def _required(query: list[str], is_stop: list[bool]) -> list[str]:
     return required
 
 
-def _name_pairs(query: list[str], is_stop: list[bool]) -> list[tuple[str, str]]:
-    """Words that must be neighbours, because a stop word is part of a name: "The Who", "The Rock", "Soccer AM"."""
-    pairs = list(pairwise(query))
+def _name_pairs(query: list[str], is_stop: list[bool]) -> list[tuple[str, str, int]]:
+    """Words that must be close, and how close, because a stop word is part of a name: "The Who", "Soccer AM"."""
+    pairs = [
+        (first, second, 1 if stop else _NEAR) for (first, second), stop in zip(pairwise(query), is_stop, strict=False)
+    ]
     if all(is_stop):
         return pairs
     if is_stop[-1] and 1 in (is_stop.count(True), is_stop.count(False)):  # Or "Talk to Me" would match any talk.

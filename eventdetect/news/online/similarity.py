@@ -21,13 +21,22 @@ def similarity(pairs: Pairs) -> Floats:
 
 
 def evidence(pairs: Pairs) -> dict[str, Floats]:
-    """What the `same` judge sees of each pair. `why` shows these names, in which "it" is the smaller side."""
+    """What the `same` judge sees of each pair. `why` shows these names, in which "it" is the smaller side.
+
+    Circumstances count for trends that came with a headline or two of their own, which say too little by themselves.
+    Where reports had to be found, they say enough, and circumstances only mislead.
+    """
+    is_thin = pairs.small["with headline"] / pairs.small["sightings"]
+    circumstances = {name: values * is_thin for name, values in _circumstances(pairs).items()}
+    return _reports(pairs) | circumstances | {"whether it came with a headline": is_thin}
+
+
+def _reports(pairs: Pairs) -> dict[str, Floats]:
     small, large = pairs.small, pairs.large
-    sighting_pairs = small["sightings"] * large["sightings"]
-    quiet_slots = np.maximum(small["first"], large["first"]) - np.minimum(small["last"], large["last"])
     shared = pairs.share("documents", of=np.minimum(small["documents"], large["documents"]))
     mentioned, mentioning = (side.share("mentions", of=side.square("asked")) for side in (pairs, pairs.turned))
     is_linked = (shared > 0) | (query_similarity(pairs) > 0) | (np.maximum(mentioned, mentioning) > IN_FULL)
+    quiet_slots = np.maximum(small["first"], large["first"]) - np.minimum(small["last"], large["last"])
     return {
         "likeness of headlines": np.sqrt(pairs.cosine("words")),
         "headlines in common": shared,
@@ -36,9 +45,23 @@ def evidence(pairs: Pairs) -> dict[str, Floats]:
         # Two earthquakes on one day have much the same words, but no query, headline or place in common.
         "whether anything links them": is_linked.astype(float),
         "a query in common": query_similarity(pairs),
-        "likeness of queries": np.sqrt(pairs.cosine("asked")),
         "its query in the event's headlines": mentioned,
         "the event's queries in its headlines": mentioning,
+        # These three tell a team's next match from its last.
+        "whether it is a contest": small["contests"] / small["queries"],
+        "quiet time between them": np.log1p(quiet_slots.clip(min=0) / PER_DAY),
+        "time between their reports": np.log1p(np.abs(small["reported"] - large["reported"]) / 24),
+        "whether both are events already": pairs.are_events.astype(float),
+        # Above even odds it would begin an event of its own, so more confidence is no reason to join.
+        DOUBT: (0.5 - small["confidence"] / small["sightings"]).clip(min=0),
+    }
+
+
+def _circumstances(pairs: Pairs) -> dict[str, Floats]:
+    small, large = pairs.small, pairs.large
+    sighting_pairs = small["sightings"] * large["sightings"]
+    return {
+        "likeness of queries": np.sqrt(pairs.cosine("asked")),
         "earlier news in common": pairs.cosine("background"),
         "likeness of sections": pairs.product("sections") / sighting_pairs,
         "whether both are sport": small["sport"] * large["sport"] / sighting_pairs,
@@ -46,13 +69,8 @@ def evidence(pairs: Pairs) -> dict[str, Floats]:
         "the event's trends in the same hour": np.log1p(pairs.product("hour") / small["sightings"]),
         "the event's trends in the hours around": np.log1p(pairs.product("hours") / small["sightings"]),
         "closeness in time": pairs.product("hours") / sighting_pairs,
-        "quiet time between them": np.log1p(quiet_slots.clip(min=0) / PER_DAY),
-        "time between their reports": np.log1p(np.abs(small["reported"] - large["reported"]) / 24),
+        "its number of queries": np.log(small["queries"]),
         "the event's number of queries": np.log(large["queries"]),
         "the event's searches": np.log1p(large["volume"]),
-        "whether it is a contest": small["contests"] / small["queries"],
         "whether the event is a contest": large["contests"].clip(max=1),
-        "whether both are events already": pairs.are_events.astype(float),
-        # Above even odds it would begin an event of its own, so more confidence is no reason to join.
-        DOUBT: (0.5 - small["confidence"] / small["sightings"]).clip(min=0),
     }
