@@ -33,7 +33,7 @@ def ago(moment: datetime, now: datetime, timezone: str) -> str:
 
 def slot(end: datetime, timezone: str) -> str:
     start, end = (moment.astimezone(ZoneInfo(timezone)) for moment in (end - SLOT, end))
-    return f"{start:%a} {start.day} {start:%b, %H:%M}–{end:%H:%M}"
+    return f"{start:%a} {start.day} {start:%b %Y, %H:%M}–{end:%H:%M}"
 
 
 def days(first: date, last: date | None = None) -> str:

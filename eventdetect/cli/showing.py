@@ -38,6 +38,7 @@ def explanation(found: Explanation) -> None:
         row = sighting.row
         outcome = f"{sighting.event_label} ({row['event_id']})" if row["event_id"] else row["reason"]
         say(f"{row['slot']:%Y-%m-%d %H:%M} UTC  {row['verdict']}: {outcome}", bold=True)
+        paragraph(" ".join(sighting.reasons).split(), indent=2)
         paragraph([f"{name} {check.text}" for name, check in sighting.checks.items() if check], ", ", indent=2)
         if sighting.nearest:
             say("  nearest: " + ", ".join(f"{near.label} {near.similarity:.2f}" for near in sighting.nearest))

@@ -38,7 +38,7 @@ def say(text: str = "", bold: bool = False) -> None:
 def paragraph(parts: Sequence[str], between: str = " ", indent: int = 0) -> None:
     """Lines break only between parts."""
     text = between.join(part.replace(" ", "\xa0") for part in parts)
-    for line in textwrap.wrap(text, min(shutil.get_terminal_size().columns, 120) - indent):
+    for line in textwrap.wrap(text, min(shutil.get_terminal_size().columns, 120) - indent, break_on_hyphens=False):
         say(" " * indent + line.replace("\xa0", " "))
 
 

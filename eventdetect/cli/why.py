@@ -32,7 +32,7 @@ def why(
     showing.explanation(explanation)
     if explanation.has_more:
         terminal.hint(f"The latest {limit} of {total:,} sightings. --limit 0 shows all.")
-    if in_clicks:
+    if in_clicks and (in_clicks.months or not explanation.sightings):
         rising.show_why(in_clicks)
     elif not explanation.sightings:
         showing.nothing(opened, f"{query!r} was not among the popular queries of any slot detected.")

@@ -44,6 +44,7 @@ def render(template: str, stream: Stream, chosen: Choices, **context: Any) -> st
         "link": link,
         "again": again,
         "ago": lambda moment: wording.ago(moment, now, zone.key),
+        "slot": lambda end: wording.slot(end, zone.key),
         "in_airflow": stream.in_airflow,
         "local": local,
         "served": True,

@@ -51,10 +51,11 @@ def event(connection: sa.Connection, event_id: str) -> NewsEvent | ClickEvent:
         peaks: Counter[str] = Counter()
         for seen in sightings:
             peaks[seen["query_key"]] = max(peaks[seen["query_key"]], seen["volume"] or 0)
+        queries = [query | {"searches": peaks[query["query_key"]]} for query in parts(event_queries)]
         return NewsEvent(
             event=view("news_events")[0] | ranking.status(connection, known),
             days=reports.read(connection, "event_days", reports.scope_of(connection, Scope(), current))[::-1],
-            queries=[query | {"searches": peaks[query["query_key"]]} for query in parts(event_queries)],
+            queries=sorted(queries, key=lambda query: -query["searches"]),
             keywords=[row["keyword"] for row in parts(event_keywords)],
             sightings=sightings,
             timeline=view("event_timeline"),

@@ -125,10 +125,12 @@ def captions(connection: sa.Connection, stream: str | None, period: Period, ids:
 
 
 def status(connection: sa.Connection, event: Row) -> Row:
-    """When a news event started, and its state as of its stream's latest data."""
+    """When a news event started, and its state and headline as the list of everything gives them."""
     stream, event_id = event["stream"], event["event_id"]
-    caption = captions(connection, stream, period_of(connection, Scope(stream)), [event_id]).get(event_id, {})
-    return {"state": caption.get("state", "ended"), "started_at": _starts(connection, [event_id])[event_id]}
+    if caption := captions(connection, stream, period_of(connection, Scope(stream)), [event_id]).get(event_id):
+        told = {"headline": caption["summary"], "headline_url": caption["headline_url"]} if caption["summary"] else {}
+        return told | {"state": caption["state"], "started_at": caption["started_at"]}
+    return {"state": "ended", "started_at": _starts(connection, [event_id])[event_id]}
 
 
 def _caption(sightings: list[sa.Row[Any]], period: Period, is_growing: bool) -> Row:

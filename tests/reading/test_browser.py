@@ -56,7 +56,7 @@ def test_from_a_search_to_an_event_to_its_verdicts_by_keyboard(page, address):
     page.get_by_role("link", name="Dam burst", exact=True).press("Enter")
     expect(page.get_by_role("link", name="Valley evacuated").first).to_have_attribute("href", "https://a.example/3")
     page.get_by_role("link", name="alder valley").press("Enter")
-    expect(page.get_by_role("row").nth(1)).to_contain_text("0.499 < 0.5")
+    expect(page.get_by_role("listitem").nth(1)).to_contain_text("0.499 < 0.5")
     page.keyboard.press("Tab")
     expect(page.get_by_role("link", name="Skip to the content")).to_be_in_viewport()
 

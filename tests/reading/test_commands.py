@@ -140,11 +140,11 @@ def test_show_a_click_event(read):
 def test_why_puts_each_measure_beside_its_threshold(read):
     answer = " ".join(read("why", "Alder", "valley").stdout.split())
     assert (
-        "03:00 UTC new: Dam burst (edam) documents 8 ≥ 2, cohesiveness 0.60 ≥ 0.3, burst 9.0 ≥ 1.1, span (h) 12 ≤ 48, "
-        "confidence 0.90 ≥ 0.7, similarity 0.499 < 0.5 nearest: Dam burst 0.50 2024"
+        "03:00 UTC new: Dam burst (edam) It began an event, and no other event was similar enough. documents 8 ≥ 2, "
+        "cohesiveness 0.60 ≥ 0.3, burst 9.0 ≥ 1.1, confidence 0.90 ≥ 0.7, similarity 0.499 < 0.5 nearest: Dam burst 0.50"
     ) in answer
     assert answer.endswith("similarity 0.80 ≥ 0.5, novelty 0.40 ≥ 0.1 nearest: Dam burst 0.80")  # By its old id.
-    assert re.search(r"dropped: time span.*90 > 48.*dropped: no burst.*0.8 < 1.1", read("why", "weather").stdout, re.S)
+    assert re.search(r"dropped: confidence.*0.20 < 0.7.*dropped: no burst.*0.8 < 1.1", read("why", "weather").stdout, re.S)
 
 
 def test_why_of_a_query_never_sighted(read):

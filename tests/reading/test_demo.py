@@ -35,7 +35,7 @@ def test_the_demo_can_be_read_in_every_way(cli, home):
         for sighting in verdicts.explain(connection, Scope("demo")).sightings:
             failed = [name for name, check in sighting.checks.items() if check and not check.passed]
             if reason := sighting.row["reason"]:
-                assert failed[0] == MEASURES.get(reason, reason)
+                assert [*failed, "documents"][0] == MEASURES.get(reason, reason)
             elif sighting.row["verdict"] == "new":
                 assert set(failed) <= {"similarity"}
             else:

@@ -43,7 +43,7 @@ def site(filled_workspace):
         ("?when=all&without=incident", "News of turkey", "Dam bursts"),
         ("?when=now", "Active", "Dam bursts"),
         ("?page=9", "This list ends on page 1", "Dam bursts"),
-        ("event?id=eda", "<title>Thu 2 May, 00:00–03:00: attention 11</title>", "is now part"),
+        ("event?id=eda", "<title>Thu 2 May 2024, 00:00–03:00: attention 11</title>", "is now part"),
         ("demand?from=2024-05-02", "sandbags", "weather"),
         ("why?q=ALDER+valley", "0.499 &lt; 0.5", "never trended"),
         ("filter", "cohesiveness ≥ 0.3, time span ≤ 48 h", "No queries"),
