@@ -34,19 +34,15 @@ def day_field(title: str, description: str) -> Param:
     return Param(None, type=["null", "string"], format="date", title=title, description=description)
 
 
-@dag(
-    schedule=None,
-    default_args=runs.DEFAULT_ARGS,
-    params={
-        "stream": Param("default", type="string", minLength=1, title="Stream"),
-        "from": day_field("From", "The first UTC day. Leave it empty to begin with the first stored query."),
-        "to": day_field("To", "The last UTC day, included. Leave it empty to end with the last stored query."),
-        "redo": Param(False, type="boolean", title="Redo", description="Rebuild history even if nothing changed."),
-    },
-    description="On request: a range of days in one run",
-    doc_md=__doc__,
-    tags=["eventdetect"],
-)
+FORM = {
+    "stream": Param("default", type="string", minLength=1, title="Stream"),
+    "from": day_field("From", "The first UTC day. Leave it empty to begin with the first stored query."),
+    "to": day_field("To", "The last UTC day, included. Leave it empty to end with the last stored query."),
+    "redo": Param(False, type="boolean", title="Redo", description="Rebuild history even if nothing changed."),
+}
+
+
+@dag(**runs.options(None, "On request: a range of days in one run", params=FORM), doc_md=__doc__)
 def eventdetect_backfill() -> None:
     backfill() >> [runs.outcome(), publish("news")]
 

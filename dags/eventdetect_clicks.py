@@ -18,7 +18,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from airflow.sdk import CronTriggerTimetable, conf, dag, task, task_group
+from airflow.sdk import conf, dag, task, task_group
 
 import eventdetect_runs as runs
 from eventdetect.wording import count
@@ -92,31 +92,14 @@ def steps(streams: Any) -> None:
     [found, imported, detected] >> runs.outcome()
 
 
-@dag(
-    schedule=CronTriggerTimetable("*/10 * * * *", timezone="UTC"),
-    start_date=runs.START_DATE,
-    catchup=False,
-    max_active_runs=1,  # A long import must not be started again by the next run.
-    allowed_run_types=runs.NO_BACKFILL,
-    default_args=runs.DEFAULT_ARGS,
-    description="Every ten minutes: new click files to events",
-    doc_md=__doc__,
-    tags=["eventdetect"],
-)
+# One run at a time, so that a long import is not started again by the next.
+@dag(**runs.options("*/10 * * * *", "Every ten minutes: new click files", params={}), max_active_runs=1, doc_md=__doc__)
 def eventdetect_inbox() -> None:
     steps(list_streams(only_with_new_files=True))
 
 
-@dag(
-    schedule=CronTriggerTimetable("0 6 1 * *", timezone="UTC"),  # Six hours for the month's last log to arrive.
-    start_date=runs.START_DATE,
-    catchup=False,
-    default_args=runs.DEFAULT_ARGS,
-    params={"streams": runs.streams_field()},
-    description="Every month, or month by month in a backfill: click logs to events",
-    doc_md=__doc__,
-    tags=["eventdetect"],
-)
+# Six hours for the month's last log to arrive.
+@dag(**runs.options("0 6 1 * *", "Every month: click logs to events", can_backfill=True), doc_md=__doc__)
 def eventdetect_clicks() -> None:
     steps(list_streams(only_with_new_files=False))
 

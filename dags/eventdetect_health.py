@@ -8,7 +8,7 @@ events are briefly behind whenever input arrives.
 
 from datetime import timedelta
 
-from airflow.sdk import CronTriggerTimetable, dag, task
+from airflow.sdk import dag, task
 
 import eventdetect_runs as runs
 from eventdetect_connections import open_stream
@@ -25,17 +25,8 @@ def check(stream: str) -> None:
     runs.say(f"Stream {stream} is up to date.")
 
 
-@dag(
-    schedule=CronTriggerTimetable("45 * * * *", timezone="UTC"),  # Away from the hour, when slots are being settled.
-    start_date=runs.START_DATE,
-    catchup=False,
-    allowed_run_types=runs.NO_BACKFILL,
-    default_args=runs.DEFAULT_ARGS,
-    params={"streams": runs.streams_field()},
-    description="Every hour: fail if a stream is stale",
-    doc_md=__doc__,
-    tags=["eventdetect"],
-)
+# Away from the hour, when slots are being settled.
+@dag(**runs.options("45 * * * *", "Every hour: fail if a stream is stale"), doc_md=__doc__)
 def eventdetect_health() -> None:
     check.expand(stream=runs.list_streams())
 

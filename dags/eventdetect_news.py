@@ -17,7 +17,7 @@ from dataclasses import asdict
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any
 
-from airflow.sdk import CronTriggerTimetable, dag, task, task_group
+from airflow.sdk import dag, task, task_group
 
 import eventdetect_runs as runs
 from eventdetect.wording import count
@@ -93,16 +93,7 @@ def steps(stream: str) -> Any:
     return [pulled, fetched, announced]
 
 
-@dag(
-    schedule=CronTriggerTimetable("0 */3 * * *", timezone="UTC"),
-    start_date=runs.START_DATE,
-    catchup=False,
-    default_args=runs.DEFAULT_ARGS,
-    params={"streams": runs.streams_field()},
-    description="Every three hours: popular queries to news events",
-    doc_md=__doc__,
-    tags=["eventdetect"],
-)
+@dag(**runs.options("0 */3 * * *", "Every three hours: queries to news events", can_backfill=True), doc_md=__doc__)
 def eventdetect_news() -> None:
     done = steps.expand(stream=list_streams())
     done >> publish("news")

@@ -15,7 +15,7 @@ from dataclasses import asdict
 from datetime import timedelta
 from typing import Any
 
-from airflow.sdk import CronTriggerTimetable, dag, task, task_group
+from airflow.sdk import dag, task, task_group
 from airflow.sdk.exceptions import AirflowFailException
 
 import eventdetect_runs as runs
@@ -62,18 +62,11 @@ def steps(stream: str) -> Any:
     return [polled, announced]
 
 
-@dag(
-    schedule=CronTriggerTimetable("*/10 * * * *", timezone="UTC"),
-    start_date=runs.START_DATE,
-    catchup=False,
-    allowed_run_types=runs.NO_BACKFILL,
-    # A missed poll is lost for good, so polls go ahead of the work that a backfill has queued.
-    default_args=runs.DEFAULT_ARGS | {"retries": 1, "priority_weight": 100},
-    params={"streams": runs.streams_field()},
-    description="Every ten minutes: poll the live sources, and alert",
-    doc_md=__doc__,
-    tags=["eventdetect"],
-)
+# A missed poll is lost for good, so polls go ahead of the work that a backfill has queued.
+URGENT = runs.DEFAULT_ARGS | {"retries": 1, "priority_weight": 100}
+
+
+@dag(**runs.options("*/10 * * * *", "Every ten minutes: poll, and alert", default_args=URGENT), doc_md=__doc__)
 def eventdetect_poll() -> None:
     done = steps.expand(stream=list_streams())
     done >> publish("news")

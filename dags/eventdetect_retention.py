@@ -6,7 +6,7 @@ The run also updates the Assets, for changes that were made on the command line.
 If `expire` fails, mend the cause that the log names and clear the task, or leave it for the next run.
 """
 
-from airflow.sdk import CronTriggerTimetable, dag, task
+from airflow.sdk import dag, task
 
 import eventdetect_runs as runs
 from eventdetect_connections import open_stream
@@ -20,17 +20,7 @@ def expire(stream: str) -> None:
     runs.say(str(retention.apply(open_stream(stream))))
 
 
-@dag(
-    schedule=CronTriggerTimetable("30 4 * * *", timezone="UTC"),
-    start_date=runs.START_DATE,
-    catchup=False,
-    allowed_run_types=runs.NO_BACKFILL,
-    default_args=runs.DEFAULT_ARGS,
-    params={"streams": runs.streams_field()},
-    description="Every day: delete what is past its retention",
-    doc_md=__doc__,
-    tags=["eventdetect"],
-)
+@dag(**runs.options("30 4 * * *", "Every day: delete what is past its retention"), doc_md=__doc__)
 def eventdetect_retention() -> None:
     expire.expand(stream=runs.list_streams()) >> [runs.outcome(), publish("news"), publish("clicks")]
 

@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime, timedelta
 from typing import TYPE_CHECKING, Any
 
 from airflow.providers.standard.operators.empty import EmptyOperator
-from airflow.sdk import Param, RetryDecision, RetryPolicy, task
+from airflow.sdk import CronTriggerTimetable, Param, RetryDecision, RetryPolicy, task
 
 from eventdetect.errors import EventDetectError, Mistake
 from eventdetect.slots import last_ended
@@ -40,18 +40,23 @@ DEFAULT_ARGS = {
     "retry_policy": NotAfterAMistake(),
     "show_return_value_in_logs": False,
 }
-NO_BACKFILL: Any = ["scheduled", "manual"]  # The SDK does not export the type of these.
 NAMED_BY_STREAM = "{{ task.op_args[0] if task.op_args else task.op_kwargs.stream }}"
 
 
-def streams_field() -> Param:
-    return Param(
-        None,
-        type=["null", "array"],
-        items={"type": "string"},
-        title="Streams",
-        description="One name a line. Leave it empty for every stream in the settings file.",
-    )
+def options(cron: str | None, description: str, *, can_backfill: bool = False, **others: Any) -> dict[str, Any]:
+    """The arguments of `@dag` that all of ours share. `others` are added to them, or replace them."""
+    hint = "One name a line. Leave it empty for every stream in the settings file."
+    field = Param(None, type=["null", "array"], items={"type": "string"}, title="Streams", description=hint)
+    return {
+        "schedule": CronTriggerTimetable(cron, timezone="UTC") if cron else None,
+        "start_date": START_DATE,
+        "catchup": False,
+        "allowed_run_types": ["scheduled", "manual"] if cron and not can_backfill else None,
+        "default_args": DEFAULT_ARGS,
+        "params": {"streams": field},
+        "description": description,
+        "tags": ["eventdetect"],
+    } | others
 
 
 def streams(

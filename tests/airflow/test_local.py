@@ -84,7 +84,7 @@ def test_an_anonymous_visitor_is_refused_on_every_route(local):
         assert requests.get(address, allow_redirects=False).status_code == 401, route
         assert requests.post(address).status_code == 401, route
         assert requests.get(address, cookies={"_token": "mistaken"}).status_code == 403, route
-    for route in set(routes) - {"/event"}:
+    for route in set(routes) - {"/event", "/report.csv"}:  # These two need parameters.
         assert local.airflow.session.get(f"{local.url}/eventdetect{route}").status_code == 200, route
 
 
@@ -100,7 +100,7 @@ def test_the_printed_address_and_log_in_lead_to_the_events(local, tmp_path):
         page.keyboard.press("Enter")
         frame = page.frame_locator("iframe")
         frame.get_by_role("link", name="easter", exact=True).click()
-        frame.get_by_role("heading", name="Hybrid cover graph").wait_for()
+        frame.get_by_role("heading", name="easter").first.wait_for()
         page.screenshot(path=tmp_path / "event.png")
         for tab in ("Brief", "Health", "Events"):
             frame.get_by_role("link", name=tab, exact=True).click()
