@@ -33,9 +33,8 @@ def list_streams(only_with_new_files: bool, **context: Any) -> list[str]:
 
     home = workspace()
     chosen = schedule.choose(home, [], schedule.check_new_clicks) if only_with_new_files else runs.streams(context)
-    runs.say(
-        warnings=[f"{path}: {why}" for path, why in inbox.passed_over(home.home, [*home.settings.names(), *chosen])]
-    )
+    passed_over = inbox.passed_over(home.home, sorted({*home.settings.names(), *chosen}))
+    runs.say(warnings=[f"{path}: {why}" for path, why in passed_over])
     return chosen
 
 

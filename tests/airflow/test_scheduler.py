@@ -317,8 +317,8 @@ def test_two_celery_workers_give_the_events_of_the_command_line_though_one_is_ki
             # Each detection stops with its events written but not committed. Three do not fit on one worker.
             blocker.cursor().execute("LOCK TABLE streams IN SHARE MODE")
             news_run = airflow.trigger(NEWS, news.LAST.isoformat(), streams=streams)
-            waiting = "SELECT FROM pg_locks WHERE relation = 'streams'::regclass AND NOT granted"
-            airflow.cluster.wait_until(lambda: len(airflow.sql(waiting)) == len(streams))
+            waiting = "SELECT FROM pg_locks WHERE NOT granted"  # For the table, or behind one that waits for it.
+            airflow.cluster.wait_until(lambda: len(airflow.sql(waiting)) >= len(streams))
             airflow.cluster.stop("doomed", how=signal.SIGKILL)
         airflow.cluster.run("health", "worker")
         clicks_run = airflow.trigger(CLICKS, streams=["north"])
