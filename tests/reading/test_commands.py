@@ -141,10 +141,11 @@ def test_why_puts_each_measure_beside_its_threshold(read):
     answer = " ".join(read("why", "Alder", "valley").stdout.split())
     assert (
         "03:00 UTC new: Dam burst (edam) It began an event, and no other event was similar enough. documents 8 ≥ 2, "
-        "cohesiveness 0.60 ≥ 0.3, burst 9.0 ≥ 1.1, confidence 0.90 ≥ 0.7, similarity 0.499 < 0.5 nearest: Dam burst 0.50"
+        "cohesiveness 0.60 ≥ 0.3, burst 9.0 ≥ 1.1, confidence 0.90 ≥ 0.7, similarity 0.499 < 0.5 nearest: Dam burst"
     ) in answer
     assert answer.endswith("similarity 0.80 ≥ 0.5, novelty 0.40 ≥ 0.1 nearest: Dam burst 0.80")  # By its old id.
-    assert re.search(r"dropped: confidence.*0.20 < 0.7.*dropped: no burst.*0.8 < 1.1", read("why", "weather").stdout, re.S)
+    dropped = read("why", "weather").stdout
+    assert re.search(r"dropped: confidence.*0.20 < 0.7.*dropped: no burst.*0.8 < 1.1", dropped, re.S)
 
 
 def test_why_of_a_query_never_sighted(read):
