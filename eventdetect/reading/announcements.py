@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Sequence
 from datetime import UTC, datetime, time
-from typing import Any
 
 import sqlalchemy as sa
 
@@ -25,13 +24,12 @@ def told(connection: sa.Connection, channel: str, ids: Collection[str]) -> dict[
     return {today[row.event_id]: {"entry_id": row.event_id, "announced_at": row.announced_at} for row in rows}
 
 
-def news_since(connection: sa.Connection, channel: str, stream: str, moment: datetime) -> list[sa.Row[Any]]:
-    """A channel's announcements of a stream's news since a moment."""
+def news_since(connection: sa.Connection, channel: str, stream: str, moment: datetime) -> dict[str, datetime]:
+    """When each of a stream's news events was announced, for those announced since a moment."""
     c, version = announcements.c, event_versions.c
     of_stream = sa.exists().where(version.event_id == c.event_id, version.stream == stream, version.kind == "news")
-    return list(
-        connection.execute(announcements.select().where(c.channel == channel, c.announced_at >= moment, of_stream))
-    )
+    recent = sa.select(c.event_id, c.announced_at).where(c.channel == channel, c.announced_at >= moment, of_stream)
+    return dict(connection.execute(recent).all())
 
 
 def claim(connection: sa.Connection, channel: str, events: list[Row], now: datetime, most: int) -> list[Row]:
