@@ -6,7 +6,7 @@ over, so they never shape a settled slot.
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any
 
 import sqlalchemy as sa
@@ -148,8 +148,9 @@ class Cursor:
         live = checkpoints.load(connection, stream, resumed)
         reached = settling[-1] if settling else number(resumed)
         provisional = self._provisional(connection, reached, open_slot)
-        since = resumed - timedelta(days=stream.settings.news.archive_days)
+        since = numbered(min((event.last for event in live.events.values()), default=number(resumed)))
         with revising(connection, name, stream.settings.language, "news", since) as revision:
+            # Only the events that changed after the checkpoint are put back as they were, so a poll writes little.
             former = history.placements(connection, name, resumed)
             rejoined = history.merged_away(connection, live.events)
             outdated = live.events.keys() if rebuilding else live.events.keys() & {*former.values(), *rejoined}

@@ -19,7 +19,7 @@ from eventdetect.workspace import Stream
 
 FRESH_FOR = timedelta(days=2)  # What ended longer ago is history, such as a backfill finds.
 USUAL_DAYS = 14
-RARITY = 0.9
+RARITY = 0.9  # Scales the place in a usual day that an event must reach. Lower sends fewer.
 # An event that came this near to joining one that was just sent, as a share of `s_min`, is likely the same story.
 NEARLY_JOINED, JUST_SENT = 0.4, timedelta(hours=12)
 
@@ -36,7 +36,8 @@ def due(connection: sa.Connection, stream: Stream, webhook: Webhook, channel: st
     first_day = day_of(sighted.last, stream.settings.timezone) - timedelta(USUAL_DAYS)
     on_beat = beats.chosen(stream.settings.beats, webhook.beat)
     usual = reports.read(connection, "event_days", Scope(stream.name, first_day, beats=on_beat))
-    sizes, days = sorted(map(_size, usual), reverse=True), len({row["day"] for row in usual})
+    sizes, age = sorted(map(_size, usual), reverse=True), sighted.last - sighted.first + SLOT
+    days = min(len({row["day"] for row in usual}), age / timedelta(days=1))  # A new stream has seen part of one.
 
     zone = ZoneInfo(stream.settings.timezone)
     today, sent = (

@@ -12,6 +12,7 @@ from eventdetect.errors import EventDetectError
 from eventdetect.reading import announcements
 from eventdetect.reading.announce import announce
 from eventdetect.store import aliases
+from eventdetect.store.tables.news import profiles
 from eventdetect.workspace import Workspace
 from tests.news import world
 from tests.news.test_provisional import poll
@@ -174,3 +175,16 @@ def test_each_webhook_has_its_own_beat_and_a_dead_one_stops_no_other(home, hook)
         day.poll(1.2, quillx=90_000)
     hook.status = 200
     assert day.poll(1.4) == [["quillx"], ["quillx"]]
+
+
+def test_what_nearly_joined_an_event_just_sent_is_held_back(home, hook):
+    day = Newsday(hook, webhooks=[{"url": address(hook)}])
+    day.poll(1.0, zorbx=20_000)
+    now, sent = world.at(7 * 24 + 1.2), told(hook)[-1]
+    day.trend(7 * 24 + 1.2, "quillx", 20_000)
+    day.trend(7 * 24 + 1.2, "marnx", 20_000)
+    poll(day.stream, day.world, now)
+    with day.stream.database.write() as connection:
+        connection.execute(profiles.update().filter_by(query="quillx").values(nearest_id=sent, similarity=0.3))
+    announce(day.stream, now)
+    assert [event["label"] for event in hook.messages[-1]["events"]] == ["marnx"]
