@@ -33,6 +33,8 @@ def forget(
     """Take out a file, a person, a period or a stream. The events become those of a home that never had it."""
     if sum([file is not None, import_id is not None, user is not None, before is not None, everything, expired]) != 1:
         raise EventDetectError("give one of --file, --import, --user, --before, --everything and --expired")
+    if stream == "":  # A script's unset variable must not stand for the default stream, or for all.
+        raise EventDetectError("--stream is empty")
     from eventdetect.removal import forget as job
     from eventdetect.removal import holdings, retention, targets, traces
     from eventdetect.workspace import Workspace

@@ -73,6 +73,7 @@ def test_it_never_guesses_which_file(cli, tmp_path):
         (["--file", file, "--stream", "default"], "has not been imported into stream default"),
         (["--import", "abc"], "no import has the id abc"),
         (["--everything", "--stream", "twoo"], "did you mean two?"),
+        (["--everything", "--stream", ""], "--stream is empty"),
         (["--user", " "], "--user is empty"),
         (["--user", "ann", "--everything"], "give one of"),
         ([], "give one of"),
