@@ -127,24 +127,29 @@ def _parse(text: str, language: str) -> _Search:
     tokens = _TOKEN.findall(plain(text))
     if len(tokens) > MOST_WORDS:
         raise EventDetectError(f"a search has at most {MOST_WORDS} words, and this one has {len(tokens)}")
-    search, slight, operator = _Search(), [], ""
+    search, operator = _Search(), ""
     for minus, quoted, word in tokens:
         if word in ("AND", "OR", "NOT") and len(tokens) > 1:
             operator = word
-            continue
-        if not (terms := _terms(phrase := quoted or word, language)):
-            continue
-        if minus or operator == "NOT":
-            search.unwanted.append(phrase)
-        elif operator == "OR" and search.wanted:
-            search.wanted[-1].append(phrase)
-        elif word and set(terms) <= analyser(language).stop_terms:
-            slight.append([phrase])
-        else:
-            search.wanted.append([phrase])
-        operator = ""
-    # "the" is dropped from "the oscars", but "the who" has nothing else. Punctuation alone finds nothing.
-    search.wanted = search.wanted or slight or ([] if search.unwanted else [[]])
+        elif _terms(phrase := f'"{quoted}"' if quoted else word, language):
+            if minus or operator == "NOT":
+                search.unwanted.append(phrase)
+            elif operator == "OR" and search.wanted:
+                search.wanted[-1].append(phrase)
+            else:
+                search.wanted.append([phrase])
+            operator = ""
+
+    def is_slight(phrases: list[str]) -> bool:
+        """As "the" is, but not "WHO", a word in quotation marks or one of several choices."""
+        word, *others = phrases
+        is_meant = others or word.startswith('"') or (word.isupper() and len(word) > 1 and not text.isupper())
+        return not is_meant and set(_terms(word, language)) <= analyser(language).stop_terms
+
+    # "the" is dropped from "the oscars", but "the who" has nothing else.
+    search.wanted = [phrases for phrases in search.wanted if not is_slight(phrases)] or search.wanted
+    if not (search.wanted or search.unwanted):
+        search.wanted = [[]]  # Punctuation alone finds nothing.
     return search
 
 

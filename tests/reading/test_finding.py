@@ -88,6 +88,8 @@ def test_searches_as_people_type_them(stories):
         "biden -trump": "ebiden",
         "biden NOT trump": "ebiden",
         "the who": "ewho",
+        "who OR svb": "esvb ewho",
+        "WHO bank": "",
         "irel*": "ebiden",
         "irel": "",
         "地震": "equake",
