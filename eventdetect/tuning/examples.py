@@ -98,17 +98,16 @@ class Watching(LearnedRules):
         evidence, answers = similarity.evidence(pairs), []
         for place, (one, other) in enumerate(sides):
             ours, theirs = held[one], held[other]
-            if (truth := agreement(ours, theirs)) is None:
+            if not ours:
                 continue
-            weight = sqrt(min(len(ours), len(theirs)))  # A wrong ruling on two large groups misplaces many runs.
             run, has_story = min(ours), any(run.story for run in ours)
-            if has_story or not evidence[similarity.DOUBT][place]:
-                # Refused here, it would begin an event of its own. For a run with no story, that is no better.
-                if has_story or run not in theirs:
-                    answers.append((place, (run, min(theirs), run in theirs, len(ours).bit_length()), truth, weight))
-            else:
-                # Refused here, it is dropped. As for the filter, each of its sightings is a chance to go wrong.
-                answers.append((place, (run, min(theirs), pairs.groups.slot), truth, 1.0))
+            if not has_story and evidence[similarity.DOUBT][place]:
+                # Refused, it is dropped, as it should be. As for the filter, each sighting is a chance to go wrong.
+                answers.append((place, (run, min(theirs, default=other), pairs.groups.slot), 0.0, 1.0))
+            elif (truth := agreement(ours, theirs)) is not None:
+                case = run, min(theirs), run in theirs, len(ours).bit_length()  # A group that doubles is a new case.
+                weight = sqrt(min(len(ours), len(theirs)))  # A wrong ruling on two large groups misplaces many runs.
+                answers.append((place, case, truth, weight))
         self.examples.add(evidence, answers)
         return super().similarity(pairs)
 
@@ -125,8 +124,6 @@ def agreement(ours: set[Run], theirs: set[Run]) -> float | None:
     """
     if not ours or not theirs:
         return None
-    if len(ours) == 1 and ours == theirs:
-        return float(bool(min(ours).story))
     stories, sagas = Counter(run.story for run in theirs), Counter(run.saga or run.story for run in theirs)
     told = [run for run in ours if run.story]
     if not told and not any(stories):

@@ -11,7 +11,6 @@ from eventdetect.ids import event_id
 from eventdetect.news import classifiers
 from eventdetect.news.online import measures, thresholds
 from eventdetect.news.online.chart import Sighting
-from eventdetect.news.online.description import SIZE_POWER
 from eventdetect.news.online.events import PROFILE_TERMS, Event, Interest, Member, Report, Title, unit
 from eventdetect.news.online.identification import Judgement
 from eventdetect.news.online.judges import Grounds
@@ -22,6 +21,7 @@ from eventdetect.settings.news import NewsSettings
 
 UNRANKED = 10  # The rank of a query whose source gives none.
 TITLES = 3  # So many of a profile's documents may become a headline.
+TITLE_SIZE_POWER = 1 / 8  # The title of a trend 250 times the size has twice the appeal.
 STALE_DAYS = 2  # A title this old has 1/e of its appeal.
 SHORTEST_SPAN_HOURS = 12  # Added to a span, so that two reports in one minute are no torrent.
 
@@ -153,7 +153,7 @@ def _titles(profiles: Profiles, judged: Judgement, fit: Floats, sizes: list[floa
     best, by_profile = best_in_groups(profiles.matches, promise, TITLES)
     documents, rows = matched[best], row[best]
     is_report = classifiers.report_chances(index.titles.take(documents).to_pylist())
-    appeal = judged.relevance[rows] * freshness[rows] * is_report * np.array(sizes)[by_profile.of] ** SIZE_POWER
+    appeal = judged.relevance[rows] * freshness[rows] * is_report * np.array(sizes)[by_profile.of] ** TITLE_SIZE_POWER
     titles = list(
         zip(index.ids[documents].tolist(), map(Title, index.title_terms(documents), appeal.tolist()), strict=True)
     )

@@ -13,7 +13,7 @@ KEYWORDS = 10
 LISTED_MIN = 0.5  # The share of the best mean relevance that a listed document has.
 HALF_STRENGTH_SEARCHES = 100_000
 HALF_STRENGTH_COVERAGE = 15  # Without volumes: the geometric mean of sightings and distinct headlines.
-SIZE_POWER = 1 / 3  # A trend of eight times the size is twice as fit to give its event a label or a headline.
+SIZE_POWER = 1 / 3  # A trend of eight times the size is twice as fit to give its event its label.
 UNMENTIONED = 0.05  # The coverage granted to any query, so that size decides among those that no report names.
 MANGLED = 1e-3  # What is left of the fit of a title that its source mangled, so that any clean one wins.
 

@@ -7,6 +7,7 @@ from eventdetect.news.online.comparison import Pairs
 from eventdetect.slots import PER_DAY
 
 DOUBT = "doubt that it is a story"
+SEVERAL = 4  # Few labelled pairs have more queries on both sides, so the judge is not asked to tell them apart.
 IN_FULL = 0.9  # Headlines that hold this share of a query name it.
 
 
@@ -69,7 +70,8 @@ def _circumstances(pairs: Pairs) -> dict[str, Floats]:
         "the event's trends in the same hour": np.log1p(pairs.product("hour") / small["sightings"]),
         "the event's trends in the hours around": np.log1p(pairs.product("hours") / small["sightings"]),
         "closeness in time": pairs.product("hours") / sighting_pairs,
-        "its number of queries": np.log(small["queries"]),
+        "like headlines at the same time": np.sqrt(pairs.cosine("words")) * pairs.cosine("hours"),
+        "its number of queries": np.log(small["queries"].clip(max=SEVERAL)),
         "the event's number of queries": np.log(large["queries"]),
         "the event's searches": np.log1p(large["volume"]),
         "whether the event is a contest": large["contests"].clip(max=1),
