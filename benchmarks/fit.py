@@ -67,20 +67,24 @@ class Fitting:
     def fit_profiles(self):
         self.fit("core", [(w, examples.for_core(w.slots, w.runs, w.on_story)) for w in self.windows])
         self.fit("filter", [(w, examples.for_filter(w.slots, w.runs, self.rules(w))) for w in self.windows])
+        self.prepare()
+
+    def prepare(self):
         for window in self.windows:
             window.prepare(self.rules(window))
 
-    def watch(self, warm_again=True):
+    def watch(self):
         seen = [(window, examples.Examples()) for window in self.windows]
         for window, noted in seen:
-            window.detect(examples.Watching(self.settings, self.rules(window).judges, window.runs, noted), warm_again)
+            window.detect(examples.Watching(self.settings, self.rules(window).judges, window.runs, noted))
         return seen
 
     def fit_all(self):
         self.fit_profiles()
         self.fit("same", self.watch(), folds=[None])
         self.judges = {fold: known._replace(same=self.judges[None].same) for fold, known in self.judges.items()}
-        self.fit("same", self.watch())
+        self.pairs = self.watch()
+        self.fit("same", self.pairs)
         return self
 
     def score(self, kinds=MEASURES, warm_again=True):

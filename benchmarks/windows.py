@@ -8,7 +8,8 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from benchmarks import news_data, polls_data
-from eventdetect.news import batches
+from benchmarks.news_dense import dense
+from eventdetect.news import batches, detector_inputs
 from eventdetect.news.online import detector
 from eventdetect.news.online.assignment import LiveEvents
 from eventdetect.news.online.candidates import candidates
@@ -24,7 +25,7 @@ WARM_UP = {"polls": 10, "2023": 3}
 
 
 class Window:
-    def __init__(self, stream, path: Path, kind: str):
+    def __init__(self, stream, path: Path, kind: str, is_dense: bool = False):
         self.path, self.kind, self.stream, self.runs = path, kind, stream.name, {}
         scorer = news_data.scorer()
         labels = scorer.read_lines(path)
@@ -35,8 +36,12 @@ class Window:
         self.first, last = min(self.runs)[0], max(self.runs)[0]
         with stream.database.read() as connection:
             slots = range(self.first - WARM_UP[kind] * PER_DAY, last + 1)
-            self.slots = list(detector.build_profiles(batches.BatchReader(stream).read(connection, slots)))
-            within = documents.c.slot.between(numbered(slots.start - 14 * PER_DAY), numbered(last))
+            batch = batches.BatchReader(stream).read(connection, slots)
+            seen = range(slots.start - stream.settings.news.lookback_days * PER_DAY, slots.stop)
+            if is_dense:
+                batch = dense(batch, detector_inputs.documents(connection, stream.name, seen))
+            self.slots = list(detector.build_profiles(batch))
+            within = documents.c.slot.between(numbered(seen.start), numbered(last))
             self.urls = dict(
                 connection.execute(
                     sa.select(documents.c.id, documents.c.url).filter_by(stream=stream.name).where(within)
@@ -114,8 +119,15 @@ class Window:
 
 
 def load(home: Path) -> list[Window]:
-    workspace = Workspace(home, f"sqlite:///{home}/eventdetect.sqlite")
-    archive = workspace.stream(sources=[])
-    news_data.load(archive)
-    windows = [Window(polls_data.load(workspace, path.name[:2]), path, "polls") for path in polls_data.LABELS]
-    return windows + [Window(archive, path, "2023") for path in news_data.LABELS]
+    polls = [Window(polls_data.load(_workspace(home), path.name[:2]), path, "polls") for path in polls_data.LABELS]
+    return polls + archive(home)
+
+
+def archive(home: Path, is_dense: bool = False) -> list[Window]:
+    stream = _workspace(home).stream(sources=[])
+    news_data.load(stream)
+    return [Window(stream, path, "2023", is_dense) for path in news_data.LABELS]
+
+
+def _workspace(home: Path) -> Workspace:
+    return Workspace(home, f"sqlite:///{home}/eventdetect.sqlite")

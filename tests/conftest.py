@@ -19,6 +19,15 @@ from eventdetect.workspace import Workspace
 SHARED = Path(__file__).parents[2] / "shared"
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """In CI with the real data present, nothing has a reason to be skipped."""
+    report = yield
+    if report.skipped and os.environ.get("EVENTDETECT_TEST_ALL") and SHARED.is_dir():
+        report.outcome, report.longrepr = "failed", f"No test may be skipped here. {report.longrepr[2]}"
+    return report
+
+
 @pytest.fixture(autouse=True)
 def loopback_only(monkeypatch):
     """No test may reach a real service, even by way of a default."""

@@ -25,6 +25,9 @@ def calibrate(
         str | None, typer.Option(metavar="SETTING=A,B,...", help="Try each value, as in s_min=0.3,0.45,0.6.")
     ] = None,
     labels: Annotated[Path | None, typer.Option(metavar="FILE", help="Score each value, as `evaluate` does.")] = None,
+    fit: Annotated[
+        Path | None, typer.Option(metavar="LABELS", help="Refit the judges of news on your own labels.")
+    ] = None,
     preset: Annotated[str | None, typer.Option(metavar="NAME", help="The preset to start from.")] = None,
     kind: Kind = None,
     first_day: FirstDay = None,
@@ -35,16 +38,37 @@ def calibrate(
     encoding: Encoding = None,
     stream: StreamName = "default",
 ) -> None:
-    """Suggest thresholds from the stream's own profiles, or try several values of a setting. Stores nothing."""
+    """Suggest thresholds from the stream's own profiles, try several values of a setting, or refit. Changes no event."""
     from eventdetect.tuning.evaluate import read_labels
 
-    if sweep:
+    if fit and (sweep or labels or preset or first_day or last_day or kind == "clicks"):
+        raise EventDetectError("--fit takes its days from the labels, and only options for reading them")
+    if fit:
+        _fit(stream, read_labels(fit, read_options(column, timezone, dates, encoding)))
+    elif sweep:
         known = read_labels(labels, read_options(column, timezone, dates, encoding)) if labels else []
         _sweep(stream, sweep, known, preset, kind, first_day, last_day)
     elif labels or kind == "clicks":
         raise EventDetectError("say what to try, as in --sweep alpha=0.3,0.45,0.6")
     else:
         _suggest(stream, preset or "paper-news", first_day, last_day)
+
+
+def _fit(stream: str, labels: "list[Label]") -> None:
+    from eventdetect.tuning.refit import refit
+
+    with progress_bar() as progress:
+        done = refit(open_stream(stream), labels, progress)
+    terminal.say(f"Of {done.labels:,} labels, the earlier half was fitted on and the later half scored:")
+    scores = {"present": done.before, "refitted": done.after}
+    rows = ([name, one.story_f1, one.precision, one.recall] for name, one in scores.items())
+    terminal.table(["judges", "story_f1", "precision", "recall"], rows)
+    terminal.say()
+    if done.after.story_f1 <= done.before.story_f1:
+        terminal.say("The refitted judges did no better, so there is little reason to change.")
+    terminal.say("To use judges fitted on all the labels, put this in the settings file:")
+    terminal.say(f"[streams.{stream}.news]")
+    terminal.say(f'judges = "{done.file}"')
 
 
 def _suggest(stream: str, preset: str, first: date | None, last: date | None) -> None:
@@ -62,7 +86,9 @@ def _suggest(stream: str, preset: str, first: date | None, last: date | None) ->
     terminal.say(f'preset = "{preset}"')
     terminal.say(f"h_min = {found.cohesiveness[median]:.2f}")
     terminal.say(f"t_max_hours = {max(found.span_hours[median], 1):.0f}")
-    terminal.hint("The default preset needs neither. To tune it, try --sweep confidence_min=0.7,0.8,0.9 with --labels.")
+    terminal.hint(
+        "The default preset needs neither. To tune it, try --sweep confidence_min=0.3,0.45,0.6 with --labels."
+    )
 
 
 def _sweep(

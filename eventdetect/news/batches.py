@@ -15,6 +15,7 @@ from eventdetect.news.online import rules
 from eventdetect.news.online.chart import Chart, Sighting
 from eventdetect.news.online.detector import Batch
 from eventdetect.news.online.index import Index, analyse
+from eventdetect.progress import Progress, silent
 from eventdetect.queries import query_key
 from eventdetect.slots import PER_DAY
 from eventdetect.workspace import Stream
@@ -81,3 +82,13 @@ class BatchReader:
         while documents:
             self._analysed.append(analyse(documents.pop(0), self._analyser))
         return Index(pa.concat_tables(self._analysed), self._analyser)
+
+
+def each(stream: Stream, period: range, progress: Progress = silent) -> Iterator[Batch]:
+    """A period's batches from one snapshot, for work that stores nothing."""
+    reader = BatchReader(stream)
+    with stream.database.read() as connection:
+        for part in split(period):
+            progress("Detecting", part.start - period.start, len(period))
+            if batch := reader.read(connection, part, period[-1]):
+                yield batch

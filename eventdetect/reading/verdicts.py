@@ -56,7 +56,6 @@ class Verdict:
 class Explanation:
     sightings: list[Verdict]  # Oldest first.
     has_more: bool  # There are older ones.
-    measures: list[str]  # Those that any of the sightings has.
     events: list[Row]  # Events that mention the query: of clicks or, if it was never sighted, of either kind.
 
 
@@ -70,8 +69,7 @@ def explain(connection: sa.Connection, scope: Scope, limit: int | None = None) -
     days = replace(scope, query=None)
     events = listing.find(connection, days, kind="clicks" if rows else None, search=scope.query or "", limit=10).events
     sightings = [_verdict(row, settings, labels) for row in rows]
-    measures = [name for one in sightings[:1] for name in one.checks if any(each.checks[name] for each in sightings)]
-    return Explanation(sightings, len(found) > len(rows), measures, events)
+    return Explanation(sightings, len(found) > len(rows), events)
 
 
 def history_settings(connection: sa.Connection, stream: str | None) -> NewsSettings:

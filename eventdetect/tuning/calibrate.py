@@ -13,7 +13,7 @@ from eventdetect.news import batches
 from eventdetect.news.online import detector, measures
 from eventdetect.news.online.assignment import LiveEvents
 from eventdetect.progress import Progress, silent
-from eventdetect.slots import first_of, last_of, number, numbered
+from eventdetect.slots import first_of, last_of, number
 from eventdetect.tuning import evaluate
 from eventdetect.tuning.evaluation import Mention
 from eventdetect.workspace import Stream
@@ -59,24 +59,16 @@ def trial(
             if (first or date.min) <= event.peak_day <= (last or date.max)
             for query in event.queries
         ]
-    live, placed = LiveEvents([], stream.settings.news), []
-    survivors: dict[str, str] = {}
+    live = LiveEvents([], stream.settings.news)
     for batch in _batches(stream, first, last, progress):
-        placed += [(to.event_id, found.sighting) for found, to in detector.detect(batch, live) if to.event_id]
-        survivors |= {old: event.id for event in live.changed.values() for old in event.absorbed}
-        live.changed.clear()
-    return [evaluate.sighting(survivors.get(id, id), seen.key, numbered(seen.slot)) for id, seen in placed]
+        list(detector.detect(batch, live))
+    return evaluate.sightings_of(live.changed.values())
 
 
 def _batches(stream: Stream, first: date | None, last: date | None, progress: Progress) -> Iterator[detector.Batch]:
-    reader = batches.BatchReader(stream)
     with stream.database.read() as connection:
         if not (stored := slots.with_queries(connection, stream.name)):
             raise EventDetectError(f"stream {stream.name} has no queries: import or collect some first")
-        start = max(stored.first, first_of(first)) if first else stored.first
-        end = min(stored.last, last_of(last)) if last else stored.last
-        period = range(number(start), number(end) + 1)
-        for part in batches.split(period):
-            progress("Detecting", part.start - period.start, len(period))
-            if batch := reader.read(connection, part, period[-1]):
-                yield batch
+    start = max(stored.first, first_of(first)) if first else stored.first
+    end = min(stored.last, last_of(last)) if last else stored.last
+    return batches.each(stream, range(number(start), number(end) + 1), progress)

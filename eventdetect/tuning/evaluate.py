@@ -1,8 +1,9 @@
 """Scoring a stream's stored events against a file of labels."""
 
+from collections.abc import Iterable
 from datetime import date, datetime, time, timedelta
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 from zoneinfo import ZoneInfo
 
 import sqlalchemy as sa
@@ -12,12 +13,15 @@ from eventdetect.files.layouts import Column, Layout
 from eventdetect.files.reader import read
 from eventdetect.queries import query_key
 from eventdetect.settings.files import ReadOptions
-from eventdetect.slots import SLOT, first_of, last_of
+from eventdetect.slots import SLOT, first_of, last_of, numbered
 from eventdetect.store.tables.click_events import click_event_queries, click_events
 from eventdetect.store.tables.news import events, profiles
 from eventdetect.tuning import evaluation
 from eventdetect.tuning.evaluation import Label, Mention, Scores
 from eventdetect.workspace import Stream
+
+if TYPE_CHECKING:
+    from eventdetect.news.online.events import Event
 
 Kind = Literal["news", "clicks"]
 
@@ -65,6 +69,12 @@ def evaluate(stream: Stream, labels: list[Label], kind: Kind | None = None) -> S
 
 def sighting(event_id: str, query: str, slot: datetime) -> Mention:
     return Mention(event_id, query, slot - SLOT, slot)
+
+
+def sightings_of(events: "Iterable[Event]") -> list[Mention]:
+    """For events that are not stored."""
+    held = ((event.id, key, interest) for event in events for key, interest in event.queries.items())
+    return [sighting(id, key, numbered(slot)) for id, key, interest in held for slot in interest.volumes]
 
 
 def search(event_id: str, query: str, first_day: date, last_day: date, users: int) -> Mention:

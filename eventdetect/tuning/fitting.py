@@ -48,10 +48,14 @@ def adapt(judge: Judge, examples: Sequence[Examples]) -> Judge:
         return judge
     rows, answers, weights = _yes_and_no(examples)
     hidden = judge.hidden((rows - judge.typical) / judge.spread)
-    opinion = FREEDOM * (hidden @ judge.votes)
+    opinion = FREEDOM * (hidden @ judge.votes + judge.bias)
     model = LogisticRegression(C=1 / CAUTION, max_iter=1000).fit(np.column_stack([opinion, hidden]), answers, weights)
     trust, corrections = model.coef_[0, 0], model.coef_[0, 1:]
-    return replace(judge, votes=trust * FREEDOM * judge.votes + corrections, bias=float(model.intercept_[0]))
+    return replace(
+        judge,
+        votes=trust * FREEDOM * judge.votes + corrections,
+        bias=float(trust * FREEDOM * judge.bias + model.intercept_[0]),
+    )
 
 
 def _yes_and_no(examples: Sequence[Examples]) -> tuple[Floats, Floats, Floats]:

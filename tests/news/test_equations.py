@@ -1,14 +1,15 @@
 """Hu, Sun and Lim's equations, on numbers worked by hand."""
 
-from math import exp, sqrt
+from math import exp, hypot, sqrt
 
 import numpy as np
 import pyarrow as pa
 import pytest
 
-from eventdetect.news.online import detector, measures, similarity
+from eventdetect.news.online import detector, measures, rules, similarity
 from eventdetect.news.online.assignment import LiveEvents
 from eventdetect.news.online.chart import Chart, Sighting
+from eventdetect.news.online.comparison import Comparison, Pairs
 from eventdetect.news.online.events import Event, Interest, Member, Report, unit
 from eventdetect.news.online.index import Index, analyse
 from eventdetect.settings import stream_settings
@@ -23,11 +24,13 @@ def profile(query, titles, hours, settings=PAPER):
     """The one profile of a query at SLOT."""
     count, english = len(titles), analyser("en")
     times = {"slot": [hour // 3 + 1 for hour in hours], "published": [hour * 3600 for hour in hours]}
-    texts = {"outlet": ["a.example"] * count, "title": titles, "snippet": [""] * count}
+    texts = {"outlet": ["a.example"] * count, "title": titles, "snippet": [""] * count, "mangled": [False] * count}
     index = Index(analyse(pa.table({"id": range(count)} | times | texts), english), english)
-    chart = Chart([Sighting(SLOT, query, query, 1)])
+    chart = Chart([Sighting(SLOT, query, query, 1, None, 2999)])
     return next(
-        detector.build_profiles(detector.Batch("s", range(SLOT, SLOT + 1), chart, {}, index, english), settings)
+        detector.build_profiles(
+            detector.Batch("s", range(SLOT, SLOT + 1), chart, {}, index, english, rules.of(settings))
+        )
     )
 
 
@@ -39,14 +42,29 @@ def event(id, slot, centroid, query="q", documents=(1,)):
         members=[Member(slot, centroid, frozenset(documents), slot * 3)],
         total=dict(centroid),
         centroid=unit(centroid),
-        origin=unit(centroid),
+        length=hypot(*centroid.values()),
+        asked={query: 1},
         spellings={term: term for term in centroid},
-        queries={query: Interest(query, (query,), False, slot, slot, 1, 1)},
-        documents={document: Report(document, 0, 1, 1) for document in documents},
-        titles={},
+        queries={query: Interest(query, {query: 1}, slot, slot, {slot: 0}, 1)},
+        documents={document: Report(document, 0, False, 1, 1) for document in documents},
+        arrivals=[slot * 3 - 1],
+        sightings=1,
+        sections=[1 / 8] * 8,
+        topic=[1],
+        contests=0,
+        with_headline=0,
+        volume=0,
         timeline={slot: 1},
         confidence=1,
     )
+
+
+def pair(held, newer):
+    return Pairs(Comparison([held, newer], 1, newer.last), np.array([1]), np.array([0]))
+
+
+def assign(live, profile):
+    return live.assign(profile.last, [profile], 1, rules.of(PAPER))[0]
 
 
 # Each word is in two documents, so all weigh the same. "dam" matches (dam, burst) and (dam, flood).
@@ -86,7 +104,9 @@ def test_the_default_judges_only_fresh_matches():
 
 
 def test_equation_4_content_similarity():
-    assert measures.content_similarity(unit({"a": 3, "b": 4}), unit({"b": 12, "c": 5})) == pytest.approx(48 / 65)
+    assert pair(event("e", 0, {"a": 3, "b": 4}), event("p", 1, {"b": 12, "c": 5})).cosine("words") == pytest.approx(
+        48 / 65
+    )
 
 
 def test_equations_5_and_6_novelty_is_against_the_most_alike_profile():
@@ -102,10 +122,16 @@ def test_equation_7_the_centroid_forgets_profiles_outside_the_window():
     assert held.centroid == pytest.approx({"new": 0.8, "middle": 0.6})
 
 
+def test_a_merged_group_is_compared_as_the_sum_of_its_parts():
+    groups = Comparison([event("e", 0, {"a": 3}), event("f", 0, {"b": 4}), event("p", 1, {"b": 1})], 2, 1)
+    groups.merge(0, 1)
+    assert Pairs(groups, np.array([2]), np.array([0])).cosine("words") == pytest.approx(4 / 5)
+
+
 def test_equations_8_and_9_query_similarity_fades():
     held = event("e", 0, {"a": 3, "b": 4})
-    assert similarity.similarity(event("p", 16, {"b": 1}), held) == pytest.approx(0.8 + exp(-1))
-    assert similarity.similarity(event("p", 16, {"b": 1}, query="other"), held) == pytest.approx(0.8)
+    assert similarity.similarity(pair(held, event("p", 16, {"b": 1}))) == pytest.approx(0.8 + exp(-1))
+    assert similarity.similarity(pair(held, event("p", 16, {"b": 1}, query="other"))) == pytest.approx(0.8)
 
 
 @pytest.mark.parametrize(
@@ -118,7 +144,7 @@ def test_equations_8_and_9_query_similarity_fades():
 )
 def test_assignment(centroid, documents, verdict):
     held = event("e", 0, {"a": 1}, documents=(1, 2))
-    assigned = LiveEvents([held], PAPER).assign(event("p", 1, centroid, "other", documents), may_found=True)
+    assigned = assign(LiveEvents([held], PAPER), event("p", 1, centroid, "other", documents))
     assert assigned.verdict == verdict
     assert held.last == (0 if verdict == "new" else 1)
     assert ("b" in held.centroid) == (verdict == "joined")
@@ -128,4 +154,4 @@ def test_assignment(centroid, documents, verdict):
 def test_an_event_is_archived_after_ten_quiet_days(slot, verdict):
     live = LiveEvents([event("e", 0, {"a": 1})], PAPER)
     live.archive(slot)
-    assert live.assign(event("p", slot + 1, {"a": 1}), may_found=True).verdict == verdict
+    assert assign(live, event("p", slot + 1, {"a": 1})).verdict == verdict

@@ -128,6 +128,22 @@ def test_syndicated_copies_count_once(world, stream):
     assert world.events(stream) == []
 
 
+def test_wire_copies_do_not_crowd_out_a_story(world, stream):
+    topic = world.story(0, "Orla", hours=6)
+    wire = world.report(4, "Orla", topic)
+    world.documents += [world.article(4 + n / 100, wire["title"], wire["snippet"]) for n in range(60)]
+    world.queries.clear()
+    world.trend(5, "Orla", 9)
+    (event,) = world.events(stream)
+    assert len({document["title"] for document in event["documents"]}) == 7
+
+
+def test_a_last_stop_word_may_come_a_little_later_and_a_symbol_can_be_a_name(world, stream):
+    world.story(0, "Chatterbox is down", ["Chatterbox down"])
+    world.story(0, "C++ committee", ["C++", "C#", "C"])
+    assert queries_of(world.events(stream)) == [["C++"], ["Chatterbox down"]]
+
+
 @pytest.mark.parametrize("found", [3, 50])
 def test_thin_and_dense_sources_with_nothing_but_hits(stream, found):
     """Three fixed headlines for a trend, or fifty new ones in every slot. Half do not show the query."""

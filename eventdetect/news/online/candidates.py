@@ -1,7 +1,7 @@
 """From a slot's arrays to one record for each sighting: its measures and, if it may join an event, its profile."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import hypot, log2
 
 import numpy as np
@@ -40,6 +40,7 @@ class Candidate:
     burst: float | None
     grounds: Grounds
     profile: Event | None = None
+    titles: dict[int, Title] = field(default_factory=dict)  # By document id.
     # Set once it has an event. A day's best sighting gives the event that day's label and headline.
     label_fit: float | None = None
     headline_id: int | None = None
@@ -115,6 +116,7 @@ def _as_events(
         if heaviest.start == heaviest.stop or not _may_join(candidate, rules):
             continue
         sighting, weight = candidate.sighting, weights[number]
+        candidate.titles = own_titles
         centroid = dict(zip(terms[heaviest], term_weights[heaviest], strict=True))
         interest = Interest(sighting.query, asked[number], slot, slot, {slot: sighting.volume or 0}, weight)
         yield (
@@ -131,7 +133,6 @@ def _as_events(
                 spellings=dict(zip(terms[heaviest], spellings[heaviest], strict=True)),
                 queries={sighting.key: interest},
                 documents=dict(zip(ids[held], reports[held], strict=True)),
-                titles=own_titles,
                 timeline={slot: weight},
                 arrivals=[sighting.hour],
                 sightings=1,

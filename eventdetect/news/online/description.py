@@ -104,7 +104,7 @@ def _peak(event: Event) -> int:
 def _documents(event: Event) -> list[tuple[int, float, bool]]:
     reports = event.documents
     relevance = {id: report.relevance / report.profiles for id, report in reports.items()}
-    least, headline = LISTED_MIN * max(relevance.values()), best_title(event.titles, event)[1]
+    least, headline = LISTED_MIN * max(relevance.values()), event.headline[1]
     listed = [id for id in reports if relevance[id] >= least or id == headline]
     listed.sort(key=lambda id: (reports[id].is_mangled, reports[id].hour, id))
     originals = {reports[id].headline: id for id in reversed(listed)}

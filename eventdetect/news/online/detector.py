@@ -54,14 +54,14 @@ def assign(slot: int, found: list[Candidate], live: LiveEvents, rules: Rules) ->
     founders = [one for one in found if not one.objection(rules.settings)]
     found = founders + [one for one in found if one.objection(rules.settings)]
     profiles = [one.profile for one in found if one.profile]
-    titles = [dict(profile.titles) for profile in profiles]  # Its own, before it takes those of others.
     assignments = live.assign(slot, profiles, len(founders), rules) if found else []
-    for candidate, own_titles, assignment in zip(found, titles, assignments, strict=True):
+    for candidate, assignment in zip(found, assignments, strict=True):
         candidate.profile = None
         if assignment.event_id:
             event = live.events[assignment.event_id]
             candidate.label_fit = description.label_fit(event.queries[candidate.sighting.key], candidate.size, event)
-            candidate.headline_fit, candidate.headline_id = description.best_title(own_titles, event)
+            candidate.headline_fit, candidate.headline_id = best = description.best_title(candidate.titles, event)
+            event.headline = max(event.headline, best)
         yield candidate, assignment
 
 

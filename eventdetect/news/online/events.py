@@ -66,7 +66,6 @@ class Event(Struct, array_like=True):
     spellings: dict[str, str]
     queries: dict[str, Interest]
     documents: dict[int, Report]
-    titles: dict[int, Title]  # Each profile's best few.
     timeline: dict[int, float]  # The weight of its sightings in each slot.
     arrivals: list[float]  # The hours of its last day's sightings.
     sightings: int
@@ -76,6 +75,7 @@ class Event(Struct, array_like=True):
     contests: int  # Its queries of the form "A vs B".
     with_headline: int  # Its sightings that came with a headline of their own.
     volume: int  # The highest.
+    headline: tuple[float, int] = (-1.0, 0)  # The fit and the id of the best title of any sighting.
     background: Vector = {}  # Summed over its members: the terms of the earlier events that they resemble.
     absorbed: list[str] = []  # The ids of events merged into it.
 
@@ -88,7 +88,7 @@ class Event(Struct, array_like=True):
         self.topic = list(map(operator.add, self.topic, other.topic))
         self.with_headline += other.with_headline
         self.volume = max(self.volume, other.volume)
-        self.titles |= other.titles
+        self.headline = max(self.headline, other.headline)
         day_ago = max(other.arrivals) - 24
         self.arrivals = [hour for hour in self.arrivals if hour > day_ago] + other.arrivals
         for slot, weight in other.timeline.items():
