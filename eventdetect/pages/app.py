@@ -14,7 +14,7 @@ from starlette.routing import Route
 
 from eventdetect import formats
 from eventdetect.errors import EventDetectError
-from eventdetect.pages import choices, click_event, daily, health, news_event, overview, sightings
+from eventdetect.pages import choices, click_event, daily, filtering, health, news_event, overview, sightings
 from eventdetect.pages.choices import Choices
 from eventdetect.pages.rendering import POLICY, render
 from eventdetect.reading import announcements, click_searches, details, reports, streams, verdicts
@@ -53,7 +53,7 @@ def create_app(workspace_factory: Callable[[], Workspace]) -> Starlette:
             route("/brief", "brief.html", _in_one_snapshot(daily.context)),
             route("/demand", "demand.html", _in_one_snapshot(sightings.demand)),
             route("/why", "why.html", _in_one_snapshot(_why)),
-            route("/filter", "filter.html", _in_one_snapshot(sightings.filtering)),
+            route("/filter", "filter.html", _in_one_snapshot(filtering.context)),
             route("/health", "health.html", health.context),
             route("/report.csv", "report.csv", _in_one_snapshot(_report)),
             route("/feed.atom", "feed.xml", _in_one_snapshot(_feed)),
