@@ -36,6 +36,7 @@ SAME_STORY = Bar(cosine=0.4, letters=None, too_few=2)
 # The days are evidence too, but "police" alone is anything. Another language's stemmer may have cut a word shorter.
 SAME_HAPPENING = Bar(cosine=0.3, letters=3, too_few=1)
 BEYOND = 0.015
+RECURRING, LONGEST_PAUSE = {"sport", "weather"}, timedelta(days=10)
 MARGIN = timedelta(days=1)  # Events so far apart still count as on the same days.
 LONGEST_HEAD_START = timedelta(days=30)  # News events that began longer ago are not looked through.
 MAIN_WORDS = 3  # An event is compared with those that have one of its main words in their queries or main headline.
@@ -77,11 +78,18 @@ def related(connection: sa.Connection, event: Row) -> Related:
     rows = _described(connection, event, {*turns, *echoes, *typed})
     closest = {(row["stream"], row["kind"]): row for row in sorted(rows, key=lambda r: echoes.get(r["event_id"], 0))}
     same = typed | (echoes.keys() & {row["event_id"] for row in closest.values()})
+    story = [row for row in rows if row["event_id"] in turns and not _is_another_time_round(event, row)]
     return Related(
-        earlier=[row for row in rows if row["event_id"] in turns and row["is_earlier"]],
-        later=[row for row in rows if row["event_id"] in turns and not row["is_earlier"]],
+        earlier=[row for row in story if row["is_earlier"]],
+        later=[row for row in story if not row["is_earlier"]],
         elsewhere=[row for row in rows if row["event_id"] in same],
     )
+
+
+def _is_another_time_round(one: Row, other: Row) -> bool:
+    """Matches and storms come round again in the same words, so a long pause ends their story."""
+    pause: timedelta = max(one["first_day"], other["first_day"]) - min(one["last_day"], other["last_day"])
+    return pause > LONGEST_PAUSE and {one["section"], other["section"]} <= RECURRING
 
 
 def _words(connection: sa.Connection, kinds: dict[str, str], language: str) -> dict[str, Words]:

@@ -67,6 +67,13 @@ def test_a_story_and_its_echoes_in_whatever_order_they_were_stored(stream, order
         assert related(stream.database, only_a_name) == following.Related([], [], [])
 
 
+def test_a_long_pause_ends_a_story_in_sport(stream):
+    write(stream, EVENTS)
+    with stream.database.write() as connection:
+        connection.exec_driver_sql("UPDATE events SET section = 'sport'")
+    assert ids(related(stream.database, "ecrash").later) == ["esuit"]
+
+
 def test_news_and_clicks_find_each_other(filled_workspace):
     def elsewhere(id):
         return [
