@@ -36,16 +36,14 @@ def trial(
     stream: Stream, first_day: date | None, last_day: date | None, progress: Progress = silent
 ) -> list[TriedEvent]:
     """The events of these UTC days, or of all the stream's slots, the strongest first."""
-    live, reader = LiveEvents([], stream.settings.news), batches.BatchReader(stream)
     with stream.database.read() as connection:
         if not (known := slots.requested(connection, stream.name) or slots.with_queries(connection, stream.name)):
             return []
-        first = number(max(known.first, first_of(first_day)) if first_day else known.first)
-        last = number(min(known.last, last_of(min(last_day, known.last.date()))) if last_day else known.last)
-        for part in batches.split(range(first, last + 1)):
-            progress("Trying", part.start - first, last + 1 - first)
-            if batch := reader.read(connection, part, last):
-                list(detector.detect(batch, live))
+    first = max(known.first, first_of(first_day)) if first_day else known.first
+    last = min(known.last, last_of(min(last_day, known.last.date()))) if last_day else known.last
+    live = LiveEvents([], stream.settings.news)
+    for batch in batches.each(stream, range(number(first), number(last) + 1), progress):
+        list(detector.detect(batch, live))
     described = ((numbered(event.first) - SLOT, describe(event)) for event in live.changed.values())
     found = [
         TriedEvent(start, about.sightings, about.strength, about.queries[0][1].query) for start, about in described
