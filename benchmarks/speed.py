@@ -2,7 +2,7 @@
 
     python -m benchmarks.speed [PART ...]
 
-The parts are news, live, commands, postgres, tenfold, clicks, months, airflow and reports, which take about half an
+The parts are news, polls, live, commands, postgres, tenfold, clicks, months, airflow and reports, which take about half an
 hour in all; and, only when named, hundred-million. Leave the machine otherwise idle.
 """
 
@@ -12,20 +12,22 @@ import shutil
 import statistics
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 from datetime import date, timedelta
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks import processes
-from benchmarks.news_data import DOCUMENTS, LABELS, QUERIES
+from benchmarks import polls_data, processes
+from benchmarks.news_data import DOCUMENTS, LABELS, QUERIES, SHARED
 from benchmarks.processes import Cost, eventdetect
 
 # One slot through the same jobs as `eventdetect run`, whose clock cannot be set from the command line.
 LIVE_SLOT = """
 import sys
 from datetime import datetime
-from eventdetect.jobs.run import run
+from eventdetect.operations.run import run
 from eventdetect.workspace import Workspace
 assert run(Workspace().stream(sources=[]), now=datetime.fromisoformat(sys.argv[1])).detection.slots == 1
 """
@@ -62,10 +64,27 @@ class Parts:
 
         return clicks.speed(self.folder)
 
+    @cached_property
+    def script(self) -> Cost:
+        """The quicker of the two scripts that a user might write. `benchmarks.rival` stems, and takes longer."""
+        return processes.python(self.folder / "script", SHARED / "score/peer_news.py", "US", "GB")
+
+    def polls(self) -> None:
+        def to_events(country: str) -> Cost:
+            (home := self.folder / country).mkdir()
+            (home / "eventdetect.toml").write_text(f'streams.{country}.language = "{polls_data.LANGUAGES[country]}"')
+            importing = eventdetect(home, "import", "polls", polls_data.polls(country), "--stream", country)
+            return importing + eventdetect(home, "backfill", "--stream", country)
+
+        start = time.perf_counter()
+        with ThreadPoolExecutor(2) as cores:
+            costs = list(cores.map(to_events, polls_data.LANGUAGES))
+        ours = Cost(time.perf_counter() - start, max(cost.gib for cost in costs))
+        compare(f"Ten countries' polls, two at a time (the US: {costs[0]})", ours, "the script on 2023", self.script)
+
     def news(self) -> None:
         home, ours = self.benchmark
-        rival = processes.python(self.folder / "rival", "-m", "benchmarks.rival")
-        compare("News, files to events", ours, "the script", rival)
+        compare("News, files to events", ours, "the script", self.script)
         print(f"  {(home / 'eventdetect.sqlite').stat().st_size / 1e6:.0f} MB stored")
 
     def live(self) -> None:
@@ -145,7 +164,7 @@ class Parts:
 
 
 if __name__ == "__main__":
-    usual = ["news", "live", "commands", "postgres", "tenfold", "clicks", "months", "airflow", "reports"]
+    usual = ["news", "polls", "live", "commands", "postgres", "tenfold", "clicks", "months", "airflow", "reports"]
     if not {*sys.argv[1:]} <= {*usual, "hundred-million"}:
         sys.exit(__doc__)
     with TemporaryDirectory() as scratch:

@@ -38,7 +38,7 @@ def calibrate(
     encoding: Encoding = None,
     stream: StreamName = "default",
 ) -> None:
-    """Suggest thresholds from the stream's own profiles, try several values of a setting, or refit. Changes no event."""
+    """Suggest thresholds from the stream's profiles, try several values of a setting, or refit. Changes no event."""
     from eventdetect.tuning.evaluate import read_labels
 
     if fit and (sweep or labels or preset or first_day or last_day or kind == "clicks"):

@@ -30,6 +30,9 @@ class Run(NamedTuple):
 Runs = Mapping[tuple[int, str], Run]
 """The label of each labelled sighting, by its slot and its query's key."""
 
+Answer = tuple[int, Hashable, float, float]
+"""A place in some evidence, its case, its truth and its weight."""
+
 
 @dataclass
 class Examples:
@@ -39,8 +42,7 @@ class Examples:
     weights: list[float] = field(default_factory=list)
     cases: list[Hashable] = field(default_factory=list)  # Examples of one case, seen in many slots, share its weight.
 
-    def add(self, evidence: Evidence, answers: Iterable[tuple[int, Hashable, float, float]]) -> None:
-        """Each answer is a place in the evidence, its case, its truth and its weight."""
+    def add(self, evidence: Evidence, answers: Iterable[Answer]) -> None:
         self.features, table = list(evidence), np.array(list(evidence.values()), float).T
         for place, case, truth, weight in answers:
             self.rows.append(table[place].copy())
@@ -50,7 +52,8 @@ class Examples:
 
     def shared_weights(self) -> Floats:
         repeats = Counter(self.cases)
-        return np.array(self.weights) / [repeats[case] for case in self.cases]
+        shared: Floats = np.array(self.weights) / [repeats[case] for case in self.cases]
+        return shared
 
 
 def for_core(slots: Sequence[Profiles], runs: Runs, on_story: Mapping[tuple[int, int], bool]) -> Examples:
@@ -60,7 +63,7 @@ def for_core(slots: Sequence[Profiles], runs: Runs, on_story: Mapping[tuple[int,
         numbers = [run.number if run else None for run in _runs_of(profiles, runs)]
         rows = zip(profiles.rows.of.tolist(), profiles.index.ids[profiles.documents].tolist(), strict=True)
         cases = enumerate((numbers[profile], id) for profile, id in rows)
-        if answers := [(row, case, on_story[case], 1.0) for row, case in cases if case in on_story]:  # type: ignore[index]
+        if answers := [(row, case, on_story[case], 1.0) for row, case in cases if case in on_story]:
             examples.add(core.evidence(profiles), answers)
     return examples
 
@@ -95,7 +98,8 @@ class Watching(LearnedRules):
     def similarity(self, pairs: Pairs) -> tuple[Floats, Floats]:
         sides = list(zip(pairs.one.tolist(), pairs.other.tolist(), strict=True))
         held = {group: self._runs_in(pairs.groups.parts[group]) for pair in sides for group in pair}
-        evidence, answers = similarity.evidence(pairs), []
+        evidence = similarity.evidence(pairs)
+        answers: list[Answer] = []
         for place, (one, other) in enumerate(sides):
             ours, theirs = held[one], held[other]
             if not ours:

@@ -82,12 +82,14 @@ def test_a_title_made_mostly_of_stop_words_does_not_match_its_one_other_word(wor
 
 
 @pytest.mark.parametrize(("hours_before", "articles"), [(6, 1), (18, 2)])
-def test_an_event_does_not_list_another_story_about_its_name(world, stream, hours_before, articles):
+def test_another_story_about_a_name_comes_after_the_events_own(world, stream, hours_before, articles):
     earlier = world.words(5)
     world.documents += [world.report(-hours_before, "Senator Vale", earlier) for _ in range(articles)]
     topic = world.story(0, "Senator Vale", hours=12, topic=world.words(6))
     (event,) = world.events(stream)
-    assert [any(word in document["title"] for word in topic) for document in event["documents"]] == [True] * 6
+    on_topic = [any(word in document["title"] for word in topic) for document in event["documents"]]
+    assert on_topic[:6] == [True] * 6
+    assert any(word in event["headline"] for word in topic)
 
 
 def test_a_query_that_never_leaves_the_chart_does_not_weld_its_stories(world, stream):

@@ -16,6 +16,8 @@ from eventdetect.news.online.rules import Rules
 from eventdetect.settings.news import NewsSettings
 from eventdetect.slots import PER_DAY
 
+BIGGEST = 10  # The last day's most searched events are always within reach, since readers see those first.
+
 
 class Neighbour(NamedTuple):
     similarity: float
@@ -81,7 +83,7 @@ class LiveEvents:
         alike, backgrounds = self._recall.look_up(profiles, slot)
         for profile, background in zip(profiles, backgrounds, strict=True):
             profile.background = background
-        events = {event.id: event for event in alike + self._recall.sighted_in(slot - 1)}
+        events = {event.id: event for event in alike + self._recall.sighted_in(slot - 1) + self._recall.biggest_since(slot - PER_DAY, BIGGEST)}
         return sorted(events.values(), key=lambda event: (event.first, event.id))
 
     def _nearest(

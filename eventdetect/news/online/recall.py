@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from heapq import nlargest
 from itertools import chain, count, islice
 from typing import Any
 
@@ -67,6 +68,10 @@ class Recall:
     def sighted_in(self, slot: int) -> list[Event]:
         return [self._events[row] for row in np.flatnonzero(self._last[: len(self._events)] == slot).tolist()]
 
+    def biggest_since(self, slot: int, most: int) -> list[Event]:
+        recent = (self._events[row] for row in np.flatnonzero(self._last[: len(self._events)] >= slot).tolist())
+        return nlargest(most, (event for event in recent if event.volume), key=lambda event: event.volume)
+
     def look_up(self, profiles: Sequence[Event], slot: int) -> tuple[list[Event], list[Vector]]:
         """The events that the profiles might join, and each profile's background.
 
@@ -103,7 +108,8 @@ class Recall:
         spare = len(kept) // 4 + 64
         self._events = [self._events[row] for row in kept]
         self._rows = {event.id: row for row, event in enumerate(self._events)}
-        self._cues, self._weights = (np.pad(part[kept], ((0, spare), (0, 0))) for part in (self._cues, self._weights))
+        self._cues = np.pad(self._cues[kept], ((0, spare), (0, 0)))
+        self._weights = np.pad(self._weights[kept], ((0, spare), (0, 0)))
         self._last = np.pad(self._last[kept], (0, spare))
 
 
