@@ -46,6 +46,7 @@ MEASURES = {
     ),
     "2023": ("story_f1", "story_precision", "strict_precision", "story_recall", "true_events", "headline_f1"),
 }
+MEASURES["more polls"] = MEASURES["polls"]
 
 
 class Fitting:
@@ -119,8 +120,11 @@ def main():
     gc.disable()
     with TemporaryDirectory() as folder:
         fitted = Fitting(windows.load(options.home or Path(folder)), options.folds).fit_all()
-    for kind, figures in fitted.score().items():
-        print(kind, json.dumps(figures))
+    events = {window: window.detect(fitted.rules(window)) for window in fitted.windows}
+    for kind in MEASURES:
+        print(kind, json.dumps(score(kind, {w: found for w, found in events.items() if w.kind == kind})))
+    for window, found in events.items():
+        print(" ", window.path.stem, *score(window.kind, {window: found}).values())
     if options.write:
         judges.SHIPPED.write_bytes(judges.as_json(fitted.judges[None]))
 

@@ -2,8 +2,8 @@
 
     python -m benchmarks.speed [PART ...]
 
-The parts are news, polls, live, commands, postgres, tenfold, clicks, months, airflow and reports, which take about half an
-hour in all; and, only when named, hundred-million. Leave the machine otherwise idle.
+The parts are news, polls, live, commands, postgres, tenfold, clicks, months, airflow and reports, which take about
+half an hour in all; and, only when named, hundred-million. Leave the machine otherwise idle.
 """
 
 import csv

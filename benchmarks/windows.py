@@ -7,7 +7,7 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from benchmarks import news_data, polls_data
+from benchmarks import news_data, polls_data, polls_labels
 from benchmarks.news_dense import dense
 from eventdetect.news import batches, detector_inputs
 from eventdetect.news.online import detector
@@ -21,7 +21,7 @@ from eventdetect.tuning.examples import Run
 from eventdetect.workspace import Workspace
 
 # Days that the detector runs before a window. Thin input draws on the live events of the ten days before.
-WARM_UP = {"polls": 10, "2023": 3}
+WARM_UP = {"polls": 10, "more polls": 10, "2023": 3}
 
 
 class Window:
@@ -47,7 +47,7 @@ class Window:
                     sa.select(documents.c.id, documents.c.url).filter_by(stream=stream.name).where(within)
                 ).all()
             )
-        if kind == "polls":
+        if kind != "2023":
             self.on_story = self._by_attachment()
         else:
             ids = defaultdict(list)
@@ -119,7 +119,9 @@ class Window:
 
 
 def load(home: Path) -> list[Window]:
-    polls = [Window(polls_data.load(_workspace(home), path.name[:2]), path, "polls") for path in polls_data.LABELS]
+    home.mkdir(exist_ok=True)
+    labels = {"polls": polls_data.LABELS, "more polls": polls_labels.unpack(home)}
+    polls = [Window(polls_data.load(_workspace(home), p.name[:2]), p, kind) for kind in labels for p in labels[kind]]
     return polls + archive(home)
 
 

@@ -16,7 +16,7 @@ from eventdetect.news.online.judges import Evidence
 from eventdetect.news.online.profiles import Profiles
 from eventdetect.news.online.rules import LearnedRules
 
-SAGA = 0.4  # Two stories of one wider happening count as this much of one story.
+SAGA = 0.5  # Two stories of one wider happening count as this much of one story.
 
 
 class Run(NamedTuple):

@@ -14,6 +14,7 @@ import numpy as np
 from eventdetect.news.classifiers.linear import Scores, Story, shipped
 from eventdetect.settings.beats import SECTIONS
 
+TOPICS = 24  # The length of a topic's vector.
 SURE = 0.4  # A section with a smaller chance is not given.
 # Those it learned. What it saw of others was nearly all football, so it would call a Polish election sport.
 LANGUAGES = ("de", "en", "es", "fr", "ja", "ko", "pt", "tr")
@@ -37,6 +38,11 @@ def read(stories: Sequence[Story]) -> Reading:
         happening=_chances(happening),
         topics=topics / np.linalg.norm(topics, axis=1, keepdims=True),
     )
+
+
+def unread(count: int) -> Reading:
+    """For stories that are not worth reading: no section, no topic, and even odds of a happening."""
+    return Reading(np.zeros((count, len(SECTIONS))), np.full(count, 0.5), np.zeros((count, TOPICS)))
 
 
 def sections(stories: Sequence[Story], language: str) -> list[str | None]:

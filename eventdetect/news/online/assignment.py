@@ -83,7 +83,8 @@ class LiveEvents:
         alike, backgrounds = self._recall.look_up(profiles, slot)
         for profile, background in zip(profiles, backgrounds, strict=True):
             profile.background = background
-        events = {event.id: event for event in alike + self._recall.sighted_in(slot - 1) + self._recall.biggest_since(slot - PER_DAY, BIGGEST)}
+        going_on = self._recall.sighted_in(slot - 1) + self._recall.biggest_since(slot - PER_DAY, BIGGEST)
+        events = {event.id: event for event in alike + going_on}
         return sorted(events.values(), key=lambda event: (event.first, event.id))
 
     def _nearest(

@@ -72,7 +72,7 @@ def candidates(stream: str, profiles: Profiles, rules: Rules) -> list[Candidate]
         profiles.sightings,
         profiles.matches.sizes.tolist(),
         [outlets[part] for part in profiles.matches.slices()],
-        (profiles.rows.count_where(profiles.is_attached) > 0).tolist(),
+        profiles.has_own_headline.tolist(),
         profiles.usual.tolist(),
         judged.core.tolist(),
         judged.cohesiveness.tolist(),

@@ -70,12 +70,13 @@ def _pairs(groups: Comparison, is_active: Flags, has_changed: Flags) -> Pairs:
     words += groups.products["queries"][active, standing]
     background = groups.cosines("background", active, standing)
     busy = groups.products["hours"][active, standing] * groups.cosines("sections", active, standing)
-    chosen = [
-        np.argsort(np.where(active == standing, 1, -promise), kind="stable")[:, :most]
-        for promise, most in ((words + background / 4, BY_WORDS), (busy * (words + background + UNRELATED), BY_TIME))
-    ]
-    one, other = np.broadcast_arrays(active, standing[np.hstack(chosen)])
-    is_wanted = (one != other) & (has_changed[one] | has_changed[other])
-    senior, junior = np.divmod(np.unique((np.minimum(one, other) * count + np.maximum(one, other))[is_wanted]), count)
+    is_chosen, rows = np.zeros(words.shape, bool), np.arange(len(active))[:, None]
+    for promise, most in (words + background / 4, BY_WORDS), (busy * (words + background + UNRELATED), BY_TIME):
+        promise[active == standing] = 0
+        best = np.argsort(-promise, kind="stable")[:, :most]
+        is_chosen[rows, best] |= promise[rows, best] > 0
+    row, column = np.nonzero(is_chosen & (has_changed[active] | has_changed[standing]))
+    one, other = active[row, 0], standing[column]
+    senior, junior = np.divmod(np.unique(np.minimum(one, other) * count + np.maximum(one, other)), count)
     is_junior_larger = groups.figures["sightings"][junior] > groups.figures["sightings"][senior]
     return Pairs(groups, np.where(is_junior_larger, senior, junior), np.where(is_junior_larger, junior, senior))

@@ -65,7 +65,7 @@ def evidence(profiles: Profiles, rows: Evidence, relevance: Floats) -> dict[str,
         "number of outlets": np.log1p(Groups(profile.of[firsts], profile.count).sizes),
         "headlines that came with it": np.log1p(profile.count_where(profiles.is_attached)),
         "age of those headlines": np.log1p(profile.mean(profiles.days_old, profiles.is_attached.astype(float))),
-        "its wording": logit(profiles.reading.happening.clip(0.01, 0.99)),
+        "its wording": logit(profiles.reading.happening.clip(0.01, 0.99)) * profiles.has_own_headline,
         "its searches": np.log1p([sighting.volume or 0 for sighting in profiles.sightings]),
         "length of the query": np.log1p([len(query.terms) for query in profiles.queries]),
     }

@@ -79,8 +79,17 @@ class Profiles:
         return cosines
 
     @cached_property
+    def has_own_headline(self) -> Flags:
+        return self.rows.count_where(self.is_attached) > 0
+
+    @cached_property
     def reading(self) -> classifiers.Reading:
-        """What each query and its most typical titles seem to be about, by their words."""
+        """What each query and its most typical titles seem to be about, by their words.
+
+        It is evidence only about trends that came with a headline, so a slot without one is not read.
+        """
+        if not self.has_own_headline.any():
+            return classifiers.unread(self.rows.count)
         typical = self.is_attached + self.mean_cosine(np.ones(len(self.documents)))
         rows, by_profile = best_in_groups(self.rows, typical, TITLES_READ)
         titles = self.index.titles.take(self.documents[rows]).to_pylist()

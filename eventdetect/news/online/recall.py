@@ -86,12 +86,13 @@ class Recall:
         row, profile, resemblance = found.row[is_near], found.col[is_near], found.data[is_near]
 
         by_profile, quiet_days = Groups(profile, len(profiles)), (slot - self._last[row]) / PER_DAY
-        candidates = np.unique(
-            row[best_in_groups(by_profile, resemblance / (1 + quiet_days / HALF_DAYS), CANDIDATES)[0]]
-        )
+        best, _ = best_in_groups(by_profile, resemblance / (1 + quiet_days / HALF_DAYS), CANDIDATES)
+        candidates = [self._events[n] for n in np.unique(row[best]).tolist()]
+        if not any(profile.with_headline for profile in profiles):  # Only such a trend's background is evidence.
+            return candidates, [{} for _ in profiles]
         close, _ = best_in_groups(by_profile, resemblance, RELATIVES)
         relatives = csr_array((resemblance[close], (profile[close], row[close])), (len(profiles), len(self._last)))
-        return [self._events[n] for n in candidates.tolist()], self._vectors(relatives @ filed)
+        return candidates, self._vectors(relatives @ filed)
 
     def _vectors(self, matrix: csr_array) -> list[Vector]:
         """Each row's heaviest terms, scaled to unit length."""
