@@ -19,6 +19,7 @@ from benchmarks import classifiers_teacher as teacher
 from benchmarks.classifiers_data import Example, Label
 from benchmarks.classifiers_fitting import fit, rounded, rows
 from eventdetect.news import classifiers
+from eventdetect.news.classifiers import TOPICS
 from eventdetect.news.classifiers.linear import FOLDER, QUERY_SHARE
 from eventdetect.settings.beats import SECTIONS
 
@@ -27,7 +28,7 @@ TAUGHT_DOCUMENTS = 18_000  # The teacher is slow: it reads so many of the archiv
 LABEL_REPEATS = 3  # A label counts as so many guesses.
 SECTION_SHARPNESS, YES_OR_NO_SHARPNESS = 10, 7  # These turn the teacher's guesses into log-odds.
 OWN_SAY, NAMESAKES_SAY = 1.2, 0.7  # How much a headline and its query's other headlines count in the second round.
-TOPICS, TOPIC_SCALE = 24, 3
+TOPIC_SCALE = 3
 STEPS, TOPIC_STEPS = 3, 1  # Finer rounding gains no accuracy, and makes the files bigger.
 
 

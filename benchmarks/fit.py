@@ -120,13 +120,13 @@ def main():
     gc.disable()
     with TemporaryDirectory() as folder:
         fitted = Fitting(windows.load(options.home or Path(folder)), options.folds).fit_all()
+    if options.write:
+        judges.SHIPPED.write_bytes(judges.as_json(fitted.judges[None]))
     events = {window: window.detect(fitted.rules(window)) for window in fitted.windows}
     for kind in MEASURES:
         print(kind, json.dumps(score(kind, {w: found for w, found in events.items() if w.kind == kind})))
     for window, found in events.items():
         print(" ", window.path.stem, *score(window.kind, {window: found}).values())
-    if options.write:
-        judges.SHIPPED.write_bytes(judges.as_json(fitted.judges[None]))
 
 
 if __name__ == "__main__":

@@ -1,26 +1,20 @@
-"""Running the online detector over stored inputs, a batch of slots at a time. One live slot is a batch of one."""
+"""Reading stored inputs for the online detector, a batch of slots at a time. One live slot is a batch of one."""
 
-import re
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 
-import pyarrow as pa
-import pyarrow.compute as pc
 import sqlalchemy as sa
 
-from eventdetect import text
 from eventdetect.news import detector_inputs
 from eventdetect.news.online import rules
-from eventdetect.news.online.chart import Chart, Sighting
-from eventdetect.news.online.detector import Batch
-from eventdetect.news.online.index import Index, analyse
+from eventdetect.news.online.detector import Batch, Judged
+from eventdetect.news.profiling import Profiler, ProfilerProcess, Rows
 from eventdetect.progress import Progress, silent
-from eventdetect.queries import query_key
 from eventdetect.slots import PER_DAY
 from eventdetect.workspace import Stream
 
 BATCH_SLOTS = 14 * PER_DAY
+WORTH_A_PROCESS = 3 * BATCH_SLOTS  # Starting one takes most of a second.
 
 
 def split(slots: range) -> Iterator[range]:
@@ -33,55 +27,45 @@ def split(slots: range) -> Iterator[range]:
 
 
 class BatchReader:
-    """Reads batches in order. It keeps the analysed documents that the next batch looks back on."""
+    """Reads batches in order, each document once."""
 
     def __init__(self, stream: Stream) -> None:
         self._stream = stream
-        self._analyser = text.analyser(stream.settings.language)
-        self._rules = rules.of(stream.settings.news, stream.home)
-        self._analysed: list[pa.Table] = []
+        self.rules = rules.of(stream.settings.news, stream.home)
+        self._profiler = Profiler(stream.name, stream.settings, self.rules)
+        self._process: ProfilerProcess | None = None
         self._unread = 0
         self._thread = ThreadPoolExecutor(1)
-        self._started: dict[range, Future[Batch] | None] = {}
+        self._started: dict[range, Future[Judged] | None] = {}
 
-    def read(self, connection: sa.Connection, slots: range, goal: int = 0) -> Batch | None:
-        """None if no query was seen in these slots. The next batch up to `goal` is indexed in another thread."""
+    def judged(self, connection: sa.Connection, slots: range, goal: int = 0) -> Judged:
+        """While the caller assigns these profiles to events, those of the next batch up to `goal` are judged."""
+        if not self._unread and not self._process and goal - slots.start >= WORTH_A_PROCESS:
+            self._process = ProfilerProcess(self._profiler)
         coming = self._started[slots] if slots in self._started else self._start(connection, slots)
         following = next(split(range(slots.stop, goal + 1)), None)
         self._started = {following: self._start(connection, following)} if following else {}
-        return coming.result() if coming else None
+        return coming.result() if coming else []
 
-    def _start(self, connection: sa.Connection, slots: range) -> Future[Batch] | None:
-        name, settings = self._stream.name, self._stream.settings
-        seen = range(slots.start - settings.news.lookback_days * PER_DAY + 1, slots.stop)
-        chart = self._chart(detector_inputs.queries(connection, name, seen))
-        if not any(slot in chart.by_slot for slot in slots):
+    def read(self, connection: sa.Connection, slots: range) -> Batch | None:
+        """For work on the profiles themselves. None if no query was seen in these slots."""
+        rows = self._rows(connection, slots)
+        return self._profiler.batch(rows) if rows else None
+
+    def _start(self, connection: sa.Connection, slots: range) -> Future[Judged] | None:
+        rows = self._rows(connection, slots)
+        return self._thread.submit((self._process or self._profiler).judged, rows) if rows else None
+
+    def _rows(self, connection: sa.Connection, slots: range) -> Rows | None:
+        name = self._stream.name
+        seen = range(slots.start - self._stream.settings.news.lookback_days * PER_DAY + 1, slots.stop)
+        queries = detector_inputs.queries(connection, name, seen)
+        if not queries or queries[-1][0] < slots.start:
             return None
-        hits = defaultdict(list)
-        for slot, query, document, is_attached in detector_inputs.hits(connection, name, seen):
-            hits[query_key(query)].append((slot, document, is_attached))
         unread = split(range(max(self._unread, seen.start), seen.stop))
         documents = [detector_inputs.documents(connection, name, part) for part in unread]
         self._unread = seen.stop
-        return self._thread.submit(
-            lambda: Batch(name, slots, chart, hits, self._index(documents, seen), self._analyser, self._rules)
-        )
-
-    def _chart(self, rows: Sequence[detector_inputs.QueryRow]) -> Chart:
-        keys = {query: query_key(query) for query in {query for _, query, *_ in rows}}
-        pattern = self._stream.settings.ignored_pattern()
-        ignored = {key for key in keys.values() if pattern and re.fullmatch(pattern, key)}
-        return Chart(
-            Sighting(slot, keys[query], query, rank, volume, seconds / 3600)
-            for slot, query, rank, volume, seconds in rows
-            if keys[query] not in ignored
-        )
-
-    def _index(self, documents: list[pa.Table], seen: range) -> Index:
-        self._analysed = [part for part in self._analysed if (pc.max(part["slot"]).as_py() or 0) >= seen.start]
-        while documents:
-            self._analysed.append(analyse(documents.pop(0), self._analyser))
-        return Index(pa.concat_tables(self._analysed), self._analyser)
+        return Rows(slots, seen, queries, detector_inputs.hits(connection, name, seen), documents)
 
 
 def each(stream: Stream, period: range, progress: Progress = silent) -> Iterator[Batch]:
@@ -90,5 +74,5 @@ def each(stream: Stream, period: range, progress: Progress = silent) -> Iterator
     with stream.database.read() as connection:
         for part in split(period):
             progress("Detecting", part.start - period.start, len(period))
-            if batch := reader.read(connection, part, period[-1]):
+            if batch := reader.read(connection, part):
                 yield batch

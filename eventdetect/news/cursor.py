@@ -161,14 +161,14 @@ class Cursor:
 
             for batch in batches.split(settling):
                 self.progress("Detecting", self.done.slots, self.done.slots + goal - batch.start + 1)
-                self._detect(connection, self._reader.read(connection, batch, goal), live, self.done)
+                self._detect(connection, self._reader.judged(connection, batch, goal), live, self.done)
                 self.done.slots += len(batch)
                 live.archive(batch[-1])
                 revision.written |= results.write_events(connection, stream, live, batch[-1])
                 checkpoints.save(connection, name, numbered(batch[-1]), live)
             ahead = Detection(slots=len(provisional))
             if provisional:  # With a reader of its own, as these slots are still filling.
-                self._detect(connection, batches.BatchReader(stream).read(connection, provisional), live, ahead)
+                self._detect(connection, batches.BatchReader(stream).judged(connection, provisional), live, ahead)
             revision.written |= results.write_events(connection, stream, live, reached)
             revision.slots.update(map(numbered, [*settling, *provisional]), (slot for slot, _ in former))
             if former:
@@ -189,10 +189,8 @@ class Cursor:
         known = slots.extent(connection, inputs.slots, name, recent)
         return range(number(known.first), number(known.last) + 1) if known else NO_SLOTS
 
-    def _detect(
-        self, connection: sa.Connection, batch: detector.Batch | None, live: LiveEvents, done: Detection
-    ) -> None:
-        verdicts = list(detector.detect(batch, live)) if batch else []
+    def _detect(self, connection: sa.Connection, judged: detector.Judged, live: LiveEvents, done: Detection) -> None:
+        verdicts = [one for slot, found in judged for one in detector.assign(slot, found, live, self._reader.rules)]
         results.write_profiles(connection, self.stream, verdicts)
         done.sightings += len(verdicts)
         done.new_events += sum(assignment.verdict == "new" for _, assignment in verdicts)

@@ -6,6 +6,7 @@ from typing import Any
 import pyarrow as pa
 import sqlalchemy as sa
 
+from eventdetect.news.profiling import HitRow, QueryRow
 from eventdetect.slots import SLOT, numbered
 from eventdetect.store.tables import inputs
 
@@ -14,7 +15,6 @@ _DOCUMENTS = pa.schema(
     | dict.fromkeys(("outlet", "title", "snippet"), pa.string())
     | {"mangled": pa.bool_()}
 )
-QueryRow = tuple[int, str, int | None, int | None, int]  # Slot, query, rank, volume, and seconds since 1970.
 
 
 def documents(connection: sa.Connection, stream: str, slots: range) -> pa.Table:
@@ -30,8 +30,8 @@ def queries(connection: sa.Connection, stream: str, slots: range) -> Sequence[Qu
     return _read(connection, stream, slots, c.slot, c.query, c.rank, c.volume, _seconds(c.observed_at))
 
 
-def hits(connection: sa.Connection, stream: str, slots: range) -> Sequence[tuple[int, str, int, bool]]:
-    """Slot, query, document, and whether it came attached: the source that returned it also listed the query."""
+def hits(connection: sa.Connection, stream: str, slots: range) -> Sequence[HitRow]:
+    """A document came attached if the source that returned it also listed the query."""
     c, listed = inputs.hits.c, inputs.queries.c
     is_attached = sa.exists().where(*(listed[name] == c[name] for name in ("stream", "slot", "source", "query")))
     return _read(connection, stream, slots, c.slot, c.query, c.document_id, is_attached)
@@ -45,4 +45,4 @@ def _read(connection: sa.Connection, stream: str, slots: range, *columns: Any) -
     c = columns[0].table.c
     selected = (_seconds(column) // SLOT.seconds if column is c.slot else column for column in columns)
     within = (c.stream == stream) & (c.slot >= numbered(slots.start)) & (c.slot < numbered(slots.stop))
-    return connection.execute(sa.select(*selected).where(within).order_by(c.slot)).all()
+    return list(map(tuple, connection.execute(sa.select(*selected).where(within).order_by(c.slot)).all()))

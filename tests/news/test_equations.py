@@ -10,8 +10,9 @@ from eventdetect.news.online import detector, measures, rules, similarity
 from eventdetect.news.online.assignment import LiveEvents
 from eventdetect.news.online.chart import Chart, Sighting
 from eventdetect.news.online.comparison import Comparison, Pairs
-from eventdetect.news.online.events import Event, Interest, Member, Report, unit
+from eventdetect.news.online.events import Event, Interest, Member, Report
 from eventdetect.news.online.index import Index, analyse
+from eventdetect.news.online.vectors import unit
 from eventdetect.settings import stream_settings
 from eventdetect.text import analyser
 

@@ -181,3 +181,11 @@ def test_other_own_domains_need_no_rebuild(stream, in_one_go):
         changed = replace(stream, settings=msgspec.structs.replace(stream.settings, own_domains=domains))
         assert detect.detect(changed) == detect.Detection()
         assert history(stream) == in_one_go(world, at(96), own_domains=domains)
+
+
+def test_judging_in_another_process_changes_nothing(stream, in_one_go, monkeypatch):
+    expected, world = in_one_go(tangled(0)), tangled(0)
+    world.store(stream)
+    monkeypatch.setattr("eventdetect.news.batches.WORTH_A_PROCESS", 1)
+    run(stream, FIRST, LAST)
+    assert history(stream) == expected

@@ -11,12 +11,13 @@ from eventdetect.ids import event_id
 from eventdetect.news import classifiers
 from eventdetect.news.online import measures, thresholds
 from eventdetect.news.online.chart import Sighting
-from eventdetect.news.online.events import PROFILE_TERMS, Event, Interest, Member, Report, Title, unit
+from eventdetect.news.online.events import PROFILE_TERMS, Event, Interest, Member, Report, Title
 from eventdetect.news.online.identification import Judgement
 from eventdetect.news.online.judges import Grounds
 from eventdetect.news.online.matching import is_contest
 from eventdetect.news.online.profiles import Profiles
 from eventdetect.news.online.rules import Rules
+from eventdetect.news.online.vectors import unit
 from eventdetect.settings.news import NewsSettings
 
 UNRANKED = 10  # The rank of a query whose source gives none.

@@ -14,7 +14,7 @@ import numpy as np
 
 from eventdetect.arrays import Flags, Floats, Ints
 from eventdetect.news.online.events import Event
-from eventdetect.news.online.recall import Columns
+from eventdetect.news.online.vectors import Columns
 from eventdetect.settings.beats import SECTIONS
 from eventdetect.slots import HOURS, PER_DAY
 
@@ -109,26 +109,22 @@ class Pairs:
 
 def _products(parts: Sequence[Event], slot: int) -> dict[str, Floats]:
     """Dot products between all the parts. Only `mentions` has a direction: the row's queries in the column's words."""
-    count, centroids = len(parts), [part.centroid for part in parts]
-    stacked = Columns().matrix(centroids + [part.asked for part in parts])
-    words, asked = stacked[:count], stacked[count:]
-    background = Columns().matrix([part.background for part in parts])
-    documents = Columns().flags([part.documents for part in parts])
     # Equation 8 in two halves: a query in two parts fades with the days since each of them last had it.
-    queries = Columns().matrix(
-        [{key: exp((seen.last - slot) / PER_DAY / 2) for key, seen in part.queries.items()} for part in parts]
-    )
+    queries = [{key: exp((seen.last - slot) / PER_DAY / 2) for key, seen in part.queries.items()} for part in parts]
+    terms = Columns()  # The queries' terms come first, so they are the lowest columns.
+    asked, asked_terms = terms.cells([part.asked for part in parts]), len(terms)
+    words = terms.cells([part.centroid for part in parts])
     # Centroids have unit length, but in a merged group each counts for as much as its members add up to.
     lengths = np.array([part.length for part in parts])
     sections, topics = np.array([part.sections for part in parts]), np.array([part.topic for part in parts])
     arrivals = _arrivals(parts, slot)
     return {
-        "words": (words @ words.T).toarray() * np.outer(lengths, lengths),
-        "asked": (asked @ asked.T).toarray(),
-        "mentions": (asked.power(2) @ words.sign().T).toarray(),
-        "background": (background @ background.T).toarray(),
-        "documents": (documents @ documents.T).toarray(),
-        "queries": (queries @ queries.T).toarray(),
+        "words": words.products() * np.outer(lengths, lengths),
+        "asked": asked.products(),
+        "mentions": asked.dense(asked_terms) ** 2 @ np.sign(words.dense(asked_terms)).T,
+        "background": Columns().cells([part.background for part in parts]).products(),
+        "documents": Columns().cells([dict.fromkeys(part.documents, 1.0) for part in parts]).products(),
+        "queries": Columns().cells(queries).products(),
         "sections": sections @ sections.T,
         "topic": topics @ topics.T,
         "hour": arrivals @ WITHIN_AN_HOUR @ arrivals.T,

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import msgspec
+from threadpoolctl import ThreadpoolController
 
 from eventdetect.news.online import description, selection
 from eventdetect.news.online.assignment import Assignment, LiveEvents
@@ -16,6 +17,9 @@ from eventdetect.news.online.rules import Rules
 from eventdetect.text import Analyser
 
 Verdict = tuple[Candidate, Assignment]
+Judged = list[tuple[int, list[Candidate]]]  # Each slot with its sightings.
+
+_THREADS = ThreadpoolController()
 
 
 @dataclass(frozen=True)
@@ -33,8 +37,12 @@ class Batch:
 
 def detect(batch: Batch, live: LiveEvents) -> Iterator[Verdict]:
     """Take `live` through a batch."""
-    for profiles in build_profiles(batch):
-        yield from assign(profiles.slot, candidates(batch.stream, profiles, batch.rules), live, batch.rules)
+    for slot, found in judge(batch):
+        yield from assign(slot, found, live, batch.rules)
+
+
+def judge(batch: Batch) -> Judged:
+    return [(profiles.slot, candidates(batch.stream, profiles, batch.rules)) for profiles in build_profiles(batch)]
 
 
 def build_profiles(batch: Batch) -> Iterator[Profiles]:
@@ -54,7 +62,8 @@ def assign(slot: int, found: list[Candidate], live: LiveEvents, rules: Rules) ->
     founders = [one for one in found if not one.objection(rules.settings)]
     found = founders + [one for one in found if one.objection(rules.settings)]
     profiles = [one.profile for one in found if one.profile]
-    assignments = live.assign(slot, profiles, len(founders), rules) if found else []
+    with _THREADS.limit(limits=1, user_api="blas"):  # On matrices this small, more threads only wait for each other.
+        assignments = live.assign(slot, profiles, len(founders), rules) if found else []
     for candidate, assignment in zip(found, assignments, strict=True):
         candidate.profile = None
         if assignment.event_id:

@@ -6,8 +6,7 @@ from math import hypot
 from msgspec import Struct
 
 from eventdetect.news.online.matching import is_contest
-
-Vector = dict[str, float]
+from eventdetect.news.online.vectors import Vector, add, heaviest, unit
 
 PROFILE_TERMS, EVENT_TERMS = 25, 50  # Only the heaviest terms are kept, so that comparing costs the same at any size.
 
@@ -120,18 +119,3 @@ class Event(Struct, array_like=True):
         self.centroid, self.length = unit(centroid), hypot(*centroid.values())
         self.background = heaviest(add(self.background, other.background), EVENT_TERMS)
         self.spellings = other.spellings | self.spellings
-
-
-def add(total: Vector, more: Vector) -> Vector:
-    for term, weight in more.items():
-        total[term] = total.get(term, 0) + weight
-    return total
-
-
-def heaviest(vector: Vector, count: int) -> Vector:
-    return {term: vector[term] for term in sorted(vector, key=vector.__getitem__, reverse=True)[:count]}
-
-
-def unit(vector: Vector) -> Vector:
-    length = hypot(*vector.values())
-    return {term: weight / length for term, weight in vector.items()}

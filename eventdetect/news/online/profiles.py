@@ -7,9 +7,9 @@ from scipy.sparse import csr_array
 
 from eventdetect.arrays import Flags, Floats, Groups, Ints, best_in_groups, common, ranges, ratio
 from eventdetect.news import classifiers
-from eventdetect.news.online.events import Vector, unit
 from eventdetect.news.online.index import Index
 from eventdetect.news.online.selection import Selection
+from eventdetect.news.online.vectors import Vector, unit
 from eventdetect.slots import HOURS
 
 TITLE_WEIGHT = NAME_WEIGHT = 1.5

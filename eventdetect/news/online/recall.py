@@ -1,16 +1,15 @@
 """Finding the live events that new profiles resemble, by one sparse product for a whole slot."""
 
-from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from heapq import nlargest
-from itertools import chain, count, islice
-from typing import Any
+from itertools import islice
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from eventdetect.arrays import Floats, Groups, best_in_groups
-from eventdetect.news.online.events import PROFILE_TERMS, Event, Vector
+from eventdetect.arrays import Groups, best_in_groups
+from eventdetect.news.online.events import PROFILE_TERMS, Event
+from eventdetect.news.online.vectors import Columns, Vector
 from eventdetect.slots import PER_DAY
 
 CUES = 20  # An event is filed under this many queries and terms,
@@ -20,24 +19,6 @@ CANDIDATES = 3  # For each profile, so many events are put before the judge.
 RELATIVES = 10  # So many make its background.
 RESEMBLANCE_MIN = 0.02
 HALF_DAYS = 2  # As a candidate, an event that has been quiet for this long counts half.
-
-
-class Columns(defaultdict[Any, int]):
-    """Numbers terms in the order in which they are met, and so turns vectors into the rows of a matrix."""
-
-    def __init__(self) -> None:
-        super().__init__(count().__next__)
-
-    def matrix(self, vectors: Sequence[Vector]) -> csr_array:
-        return self._rows(vectors, np.fromiter(chain.from_iterable(map(dict.values, vectors)), float))
-
-    def flags(self, sets: Sequence[Collection[Any]]) -> csr_array:
-        return self._rows(sets, np.ones(sum(map(len, sets))))
-
-    def _rows(self, keys: Sequence[Collection[Any]], weights: Floats) -> csr_array:
-        columns = np.fromiter(map(self.__getitem__, chain.from_iterable(keys)), np.int32, len(weights))
-        ends = np.cumsum([0, *map(len, keys)], dtype=np.int32)
-        return csr_array((weights, columns, ends), (len(keys), len(self)))
 
 
 class Recall:
@@ -78,10 +59,12 @@ class Recall:
         A background holds the terms of the events that the profile resembles, of whatever day. It shows that two
         players are of one team when their own headlines share no word.
         """
-        asking = self._columns.matrix([_cues(profile) for profile in profiles])
+        asking = self._columns.cells([_cues(profile) for profile in profiles])
         ends = np.arange(0, self._cues.size + 1, CUES, dtype=np.int32)
         filed = csr_array((self._weights.ravel(), self._cues.ravel(), ends), (len(self._last), len(self._columns)))
-        found = (filed @ asking.T).tocoo()
+        found = (
+            filed @ csr_array((asking.weights, (asking.columns, asking.rows)), (len(self._columns), len(profiles)))
+        ).tocoo()
         is_near = found.data >= RESEMBLANCE_MIN
         row, profile, resemblance = found.row[is_near], found.col[is_near], found.data[is_near]
 
