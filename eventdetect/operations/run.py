@@ -11,6 +11,7 @@ from eventdetect.collection.asking import Clock, clock_from
 from eventdetect.collection.collect import Collected
 from eventdetect.errors import EventDetectError
 from eventdetect.news import detect
+from eventdetect.operations.reach import Reach
 from eventdetect.progress import Progress, silent
 from eventdetect.reading import announce
 from eventdetect.removal import retention
@@ -63,7 +64,11 @@ def _settle(
     stream: Stream, done: Run, slot: datetime, clock: Clock, credentials: Credentials, progress: Progress
 ) -> Run:
     """Collect and detect up to the slot that has ended."""
-    _take_in_imports(stream, slot)
+    if not work.query_sources(stream) and not Reach.of(stream, clock, credentials).within(slot, slot):
+        # Its imports ended long ago, and no slot since then is missing anything.
+        _take_in_imports(stream, slot, up_to_now=False)
+        return replace(done, detection=detect.detect(stream, now=clock(), progress=progress))
+    _take_in_imports(stream, slot, up_to_now=True)
     pulled = Collected()
     with suppress(collect.SlotFailed):  # It is on record, and the cursor must still pass it.
         pulled = collect.pull_queries(stream, slot, now=clock(), credentials=credentials, progress=progress)
@@ -83,12 +88,12 @@ def _tell(stream: Stream, done: Run, now: datetime) -> Run:
         return replace(done, unsent=str(error))
 
 
-def _take_in_imports(stream: Stream, slot: datetime) -> None:
+def _take_in_imports(stream: Stream, slot: datetime, *, up_to_now: bool) -> None:
     """A stream's first run starts from its first query."""
     with stream.database.read() as connection:
         known, stored = slots.requested(connection, stream.name), slots.with_queries(connection, stream.name)
     if not known and stored and stored.first < slot:
-        detect.request(stream, stored.first, slot)
+        detect.request(stream, stored.first, slot if up_to_now else min(slot, stored.last))
 
 
 def _has_begun(stream: Stream, slot: datetime) -> bool:

@@ -58,7 +58,7 @@ def due(connection: sa.Connection, stream: Stream, webhook: Webhook, channel: st
             is_big = (row["searches"] or 0) >= webhook.min_searches
         else:
             is_big = _size(row) >= sizes[min(int(RARITY * left * days), len(sizes) - 1)]
-        if is_big:
+        if is_big and not announcements.holds_a_sent_label(connection, channel, row, now - JUST_SENT):
             chosen.append(row)
             spent[today] += 1
             just_sent.add(row["event_id"])

@@ -54,8 +54,10 @@ def announce(stream: Stream, now: datetime | None = None, kind: Kind | None = No
             events = announcements.claim(connection, recipient.channel, due, now, MESSAGE_EVENTS)
         if events and (failure := _send(stream, recipient, events)):
             failures.append(f"{recipient.name}: {failure}")
-        else:
+        elif events:
             sent += len(events)
+            with stream.database.write(_lock(stream)) as connection:
+                announcements.note_labels(connection, recipient.channel, events, now)
     if failures:
         raise EventDetectError(". ".join(failures))
     return Announced(sent)

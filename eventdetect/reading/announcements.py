@@ -5,12 +5,16 @@ from datetime import UTC, datetime, time
 
 import sqlalchemy as sa
 
+from eventdetect.ids import event_id
+from eventdetect.queries import query_key
 from eventdetect.reading import listing
 from eventdetect.reading.reports import Row
 from eventdetect.settings.beats import Beat
 from eventdetect.store import aliases
 from eventdetect.store.tables.columns import among
+from eventdetect.store.tables.news import event_queries
 from eventdetect.store.tables.records import announcements, event_versions
+from eventdetect.store.upsert import upsert
 
 FEED_ENTRIES = 100
 
@@ -47,6 +51,25 @@ def release(connection: sa.Connection, channel: str, events: list[Row]) -> None:
     connection.execute(
         announcements.delete().where(c.channel == channel, c.event_id.in_(e["event_id"] for e in events))
     )
+
+
+def note_labels(connection: sa.Connection, channel: str, events: list[Row], now: datetime) -> None:
+    """A provisional event may split and leave its id with the lesser part, so its label is remembered too."""
+    digests = {_digest(event["stream"], event["label"]) for event in events}
+    rows = [{"event_id": digest, "channel": f"{channel} labels", "announced_at": now} for digest in digests]
+    upsert(connection, announcements, rows)
+
+
+def holds_a_sent_label(connection: sa.Connection, channel: str, event: Row, since: datetime) -> bool:
+    queries = connection.scalars(sa.select(event_queries.c.query).filter_by(event_id=event["event_id"]))
+    c, digests = announcements.c, {_digest(event["stream"], query) for query in queries}
+    sent = sa.exists().where(among(c.event_id, digests), c.channel == f"{channel} labels", c.announced_at >= since)
+    return bool(connection.scalar(sent.select()))
+
+
+def _digest(stream: str, query: str) -> str:
+    """Not the text itself, which would outlast being forgotten."""
+    return event_id(stream, query_key(query))
 
 
 def feed(connection: sa.Connection, stream: str, beats: Sequence[Beat] = ()) -> list[Row]:

@@ -141,11 +141,12 @@ def test_sources_check_tries_each_and_stores_nothing(cli, home, server, stream_o
     assert not [row for table in ("queries", "documents", "polls", "sources") for row in rows(stream_of(), table)]
 
 
-def test_a_first_run_takes_in_what_was_imported(stream_of):
+@pytest.mark.parametrize(("days_later", "slots"), [(2, 17), (500, 1)])
+def test_a_first_run_takes_in_what_was_imported(stream_of, days_later, slots):
     stream = stream_of()
     import_queries(stream, "a")
-    done = run(stream, now=SLOT + 5 * DAY)
-    assert (done.detection.slots, done.detection.sightings, done.failed) == (41, 1, False)
+    done = run(stream, now=SLOT + days_later * DAY)
+    assert (done.detection.slots, done.detection.sightings, done.failed) == (slots, 1, False)
 
 
 def test_a_run_announces_once_and_a_dead_webhook_loses_nothing(stream_of, server):

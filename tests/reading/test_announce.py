@@ -12,6 +12,7 @@ from eventdetect.errors import EventDetectError
 from eventdetect.reading import announcements
 from eventdetect.reading.announce import announce
 from eventdetect.store import aliases
+from eventdetect.store.tables import records
 from eventdetect.store.tables.news import profiles
 from eventdetect.workspace import Workspace
 from tests.news import world
@@ -188,3 +189,11 @@ def test_what_nearly_joined_an_event_just_sent_is_held_back(home, hook):
         connection.execute(profiles.update().filter_by(query="quillx").values(nearest_id=sent, similarity=0.3))
     announce(day.stream, now)
     assert [event["label"] for event in hook.messages[-1]["events"]] == ["marnx"]
+
+
+def test_a_query_is_not_sent_again_when_its_event_has_split(home, hook):
+    day = Newsday(hook, webhooks=[{"url": address(hook)}])
+    day.poll(1.0, zorbx=20_000)
+    with day.stream.database.write() as connection:  # The id that was sent has stayed with another part.
+        connection.execute(records.announcements.update().filter_by(event_id=told(hook)[-1]).values(event_id="eother"))
+    assert day.poll(1.2, zorbx=50_000) == []
