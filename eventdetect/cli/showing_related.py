@@ -12,4 +12,6 @@ def related(found: Related, limit: int | None) -> None:
     ):
         section(shown, label=title, first_day="began", size="size", event_id="id", summary="what happened")
         more(len(turns) - len(shown), "event")
-    section(found.elsewhere, stream="seen elsewhere", kind="kind", label="as", timing="began", size="size", event_id="id")
+    section(
+        found.elsewhere, stream="seen elsewhere", kind="kind", label="as", timing="began", size="size", event_id="id"
+    )

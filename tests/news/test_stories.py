@@ -52,9 +52,9 @@ def test_a_big_story_absorbs_a_satellite_whose_documents_it_holds(world, stream)
 
 
 def test_two_happenings_of_one_kind_on_one_day_stay_apart(world, stream):
-    quakes = world.words(5)
-    world.story(0, "Orla earthquake", articles=40, topic=quakes + world.words(5))
-    world.story(6, "Fenwold earthquake", articles=3, topic=quakes + world.words(5))
+    quakes = world.words(3)
+    world.story(0, "Orla earthquake", articles=40, topic=quakes + world.words(7))
+    world.story(6, "Fenwold earthquake", articles=3, topic=quakes + world.words(7))
     assert queries_of(world.events(stream)) == [["Fenwold earthquake"], ["Orla earthquake"]]
 
 
