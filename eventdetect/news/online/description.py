@@ -14,6 +14,7 @@ LISTED_MIN = 0.5  # The share of the best mean relevance that a listed document 
 HALF_STRENGTH_SEARCHES = 100_000
 HALF_STRENGTH_COVERAGE = 15  # Without volumes: the geometric mean of sightings and distinct headlines.
 SIZE_POWER = 1 / 3  # A trend of eight times the size is twice as fit to give its event its label.
+GROWTH_POWER = 1 / 4  # A young event is all like its first report, so that likeness counts for less.
 UNMENTIONED = 0.05  # The coverage granted to any query, so that size decides among those that no report names.
 MANGLED = 1e-3  # What is left of the fit of a title that its source mangled, so that any clean one wins.
 
@@ -76,7 +77,7 @@ def total_searches(volumes: Mapping[int, int]) -> int:
 
 def label_fit(interest: Interest, size: float, event: Event) -> float:
     """The best query is much searched and says much of what the reports say: "Turkey earthquake", not "Turkey"."""
-    return pow(size, SIZE_POWER) * (_coverage(interest.terms, event) + UNMENTIONED * event.length)
+    return pow(size, SIZE_POWER) * (_coverage(interest.terms, event) + UNMENTIONED)
 
 
 def best_title(titles: Mapping[int, Title], event: Event) -> tuple[float, int]:
@@ -88,8 +89,10 @@ def best_title(titles: Mapping[int, Title], event: Event) -> tuple[float, int]:
 
 
 def _coverage(terms: Collection[str], event: Event) -> float:
-    """The cosine between some terms and the event's centroid, times the centroid's length."""
-    return sum([event.total.get(term, 0) for term in terms]) / sqrt(len(terms) or 1)
+    """The cosine between some terms and the event's centroid, and a little more as the event grows."""
+    return (
+        sum([event.centroid.get(term, 0) for term in terms]) / sqrt(len(terms) or 1) * pow(event.length, GROWTH_POWER)
+    )
 
 
 def _peak(event: Event) -> int:
