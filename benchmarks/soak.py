@@ -59,7 +59,7 @@ def steps(folder: Path) -> dict[str, list[str]]:
 def forgetting_steps(folder: Path) -> dict[str, list[str]]:
     """What follows `steps`: each form of `forget`, down to an empty home."""
     extra = folder / "extra-queries.csv"
-    extra.write_text("".join((folder / "queries.csv").read_text().splitlines(keepends=True)[::2]) + "2024-02-20,x,1\n")
+    extra.write_text("".join((folder / "queries.csv").read_text().splitlines(keepends=True)[::2]) + "2024-02-20,x,1,\n")
     return {
         "overlap": ["import", "queries", str(extra)],
         "forget file": ["forget", "--file", str(folder / "queries.csv"), "--yes"],
