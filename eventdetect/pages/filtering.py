@@ -37,4 +37,5 @@ def context(connection: sa.Connection, stream: Stream, chosen: Choices) -> dict[
         "dots kept": charts.dots((dot[:2] for dot in dots if dot.verdict != "dropped"), x, y),
         "threshold": charts.line([(across, 0), (across, y.high)], x, y) + charts.line([(0, up), (1, up)], x, y),
     }
-    return page | {"x": x, "y": y, "layers": layers, "thresholds": settings, "is_cut": len(dots) == MOST_DOTS}
+    total = connection.scalar(latest.with_only_columns(sa.func.count(c.slot)).order_by(None))
+    return page | {"x": x, "y": y, "layers": layers, "thresholds": settings, "total": total}
