@@ -68,3 +68,7 @@ def test_quick_commands_load_no_heavy_library(command, demo):
     loaded = shell(f"python -X importtime -m eventdetect {command} --stream demo 2>&1 || true", demo[0])
     assert "eventdetect.cli" in loaded
     assert not re.findall(r"\| +(numpy|pyarrow|pandas|duckdb|requests|jinja2|alembic)$", loaded, re.MULTILINE)
+
+
+def test_help_loads_no_database_library(demo):
+    assert "sqlalchemy" not in shell("python -X importtime -m eventdetect --help 2>&1", demo[0])

@@ -18,6 +18,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # They would print local variables, which hold passwords and queries.
 )
 for module in pkgutil.iter_modules(__path__):
+    if module.name.startswith("showing"):  # These hold no command, and load the database's libraries.
+        continue
     if commands := getattr(import_module(f"{__name__}.{module.name}"), "app", None):
         app.add_typer(commands)
 
