@@ -59,8 +59,11 @@ def assign(slot: int, found: list[Candidate], live: LiveEvents, rules: Rules) ->
     yield from ((candidate, Assignment("dropped")) for candidate in found if not candidate.profile)
     # The surest go first, so it is they that begin events and the doubtful ones that join. Ties go by query.
     found = sorted((one for one in found if one.profile), key=lambda one: -(one.confidence or one.cohesiveness))
-    founders = [one for one in found if not one.objection(rules.settings)]
-    found = founders + [one for one in found if one.objection(rules.settings)]
+    founders: list[Candidate] = []
+    doubtful: list[Candidate] = []
+    for one in found:
+        (doubtful if one.objection(rules.settings) else founders).append(one)
+    found = founders + doubtful
     profiles = [one.profile for one in found if one.profile]
     with _THREADS.limit(limits=1, user_api="blas"):  # On matrices this small, more threads only wait for each other.
         assignments = live.assign(slot, profiles, len(founders), rules) if found else []
