@@ -13,7 +13,7 @@ import sqlalchemy as sa
 
 from eventdetect.collection import inputs, slots
 from eventdetect.collection.input_file import InputFile, options_of
-from eventdetect.files import documents, limits, popular
+from eventdetect.files import limits
 from eventdetect.files.batch import FileError
 from eventdetect.files.prefetch import prefetch
 from eventdetect.progress import Progress, silent
@@ -38,6 +38,8 @@ class Imported:
 def import_queries(
     stream: Stream, paths: Sequence[Path], options: ReadOptions | None = None, progress: Progress = silent
 ) -> Imported:
+    from eventdetect.files import popular  # The readers of tables are slow to load, and polls need none.
+
     notes: list[str] = []
 
     def prepare(path: Path, options: ReadOptions) -> Iterator[tuple[int, pa.Table]]:
@@ -61,6 +63,8 @@ def import_queries(
 def import_documents(
     stream: Stream, paths: Sequence[Path], options: ReadOptions | None = None, progress: Progress = silent
 ) -> Imported:
+    from eventdetect.files import documents
+
     notes: list[str] = []
 
     def prepare(path: Path, options: ReadOptions) -> Iterator[tuple[int, pa.Table]]:

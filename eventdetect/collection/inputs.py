@@ -68,7 +68,7 @@ def best_versions(stream: str, rows: pa.Table, collected_for: Slots | None = Non
     url = rows["url"].combine_chunks()
     versions = pa.table(
         {
-            "id": _ids(stream, rows),
+            "id": rows["id"] if "id" in rows.column_names else _ids(stream, rows),
             "slot": slots,
             "published_at": published,
             "dated": dated,
@@ -90,8 +90,9 @@ def add_hits(
 ) -> int:
     """Store what a source returned for queries: rows shaped as `DOCUMENTS`, with a `query` column."""
     origin = FOUND if origin == COLLECTED else origin
+    rows = rows.append_column("id", _ids(stream, rows))
     add_documents(connection, stream, rows, slot, origin)
-    found = pa.table({"query": rows["query"], "document_id": _ids(stream, rows), "slot": _for_each(rows, slot)})
+    found = pa.table({"query": rows["query"], "document_id": rows["id"], "slot": _for_each(rows, slot)})
     distinct = found.group_by(found.column_names).aggregate([])
     return pools.HITS.add(connection, stream, origin, _with_source(distinct, source))
 
@@ -113,7 +114,8 @@ def _for_each(rows: pa.Table, slots: Slots) -> pa.Array:
 
 
 def _slots(times: pa.Array) -> pa.Array:
-    return pc.ceil_temporal(times, SLOT.seconds, "second", ceil_is_strictly_greater=True)
+    without_zone = times.cast(pa.timestamp("s"))  # Or Arrow would look up UTC's offset for each.
+    return pc.ceil_temporal(without_zone, SLOT.seconds, "second", ceil_is_strictly_greater=True).cast(TIME)
 
 
 def _with_source(rows: pa.Table, source: str) -> pa.Table:

@@ -17,12 +17,15 @@ from eventdetect.files.layouts import Layout
 from eventdetect.settings.files import ReadOptions
 
 Record = dict[str, Any]
+_NEXT_LINE = r"(?a)\}[ \t\r]*\n\s*\{"
 
 
 def is_one(path: Path, options: ReadOptions) -> bool:
     """In JSON Lines one object follows another with no comma between, which no document allows."""
-    block, _ = next(opening.blocks(path, options.encoding))
-    return not re.search(rb"\}[ \t]*\n\s*\{", block)
+    if re.search(_NEXT_LINE, opening.first_text(path, options.encoding)):
+        return False
+    block, _ = next(opening.blocks(path, options.encoding))  # The first record may be long.
+    return not re.search(_NEXT_LINE.encode(), block)
 
 
 def records(path: Path, layout: Layout, options: ReadOptions) -> Iterator[RawRows]:

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from eventdetect import engine
-from eventdetect.files import json_document, opening
+from eventdetect.files import json_document, opening, values
 from eventdetect.files.batch import FileError, RawRows
 from eventdetect.files.layouts import Layout
 from eventdetect.settings.files import ReadOptions
@@ -25,7 +25,7 @@ def batches(path: Path, layout: Layout, options: ReadOptions) -> Iterator[RawRow
         for batch in (
             json_document.records(path, layout, options) if is_document else opening.lines(path, options.encoding)
         ):
-            batch.rows = batch.rows.filter(pc.not_equal(pc.ascii_ltrim(batch.rows["line"], " \t"), ""))
+            batch.rows = values.without(batch.rows, pc.match_substring_regex(batch.rows["line"], r"^[ \t]*$"))
             if not batch.rows.num_rows:
                 continue
             duck.register("lines", batch.rows)
@@ -64,11 +64,12 @@ def _extract(
         if column.part and column.name in pointers
     }
     paths = [*pointers.values(), *parts.values()]
+    each = ", ".join(f"cells[{place + 1}] AS cell_{place}" for place in range(len(paths)))
     # A list or an object would pass for text, so its type is checked wherever a value looks like one.
     table = duck.sql(
-        """
-        SELECT row, cells, cells IS NULL OR NOT starts_with(ltrim(line), '{') AS broken,
-            CASE WHEN list_bool_or([starts_with(cell, '{') OR starts_with(cell, '[') FOR cell IN cells])
+        f"""
+        SELECT row, {each}, cells IS NULL OR NOT starts_with(ltrim(line), '{{') AS broken,
+            CASE WHEN list_bool_or([starts_with(cell, '{{') OR starts_with(cell, '[') FOR cell IN cells])
             THEN json_type(line, $paths) END AS kinds
         FROM (SELECT *, try(json_extract_string(line, $paths)) AS cells FROM lines)
         """,
@@ -78,12 +79,12 @@ def _extract(
         unreadable.setdefault(row, _NOT_AN_OBJECT)
     columns = {}
     for place, name in enumerate(pointers):
-        cells, kinds = (pc.list_element(table[column], place) for column in ("cells", "kinds"))
+        cells, kinds = table[f"cell_{place}"], pc.list_element(table["kinds"], place)
         nested = pc.is_in(kinds, pa.array(["ARRAY"] if name in parts else ["ARRAY", "OBJECT"]))
         for row in table["row"].filter(nested).to_pylist():
             unreadable.setdefault(row, f"{name} is an object or a list: name a part with --column {name}=KEY.PART")
         if name in parts:
-            part = pc.list_element(table["cells"], len(pointers) + list(parts).index(name))
+            part = table[f"cell_{len(pointers) + list(parts).index(name)}"]
             cells = pc.if_else(pc.equal(kinds, "OBJECT").fill_null(False), part, cells)
         columns[name] = cells
     return pa.table({"row": table["row"], **columns})

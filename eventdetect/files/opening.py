@@ -1,11 +1,13 @@
 """From a path to bytes and to numbered lines."""
 
+import codecs
 import gzip
 import io
 import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 from typing import IO, cast
 
@@ -18,6 +20,7 @@ from eventdetect.files import disk, limits
 from eventdetect.files.batch import ROWS, FileError, RawRows
 
 BLOCK = 8 << 20
+PIECE = 1 << 15  # A block is decoded in pieces that fit the processor's cache, which is several times as quick.
 # Marks bytes that are not text. Unicode keeps U+FFFF for such uses, whereas the usual U+FFFD turns up in real files.
 UNDECODABLE = "\uffff"
 
@@ -83,8 +86,7 @@ def lines(path: Path, encoding: str) -> Iterator[RawRows]:
     """A text file as the column `line`, with `UNDECODABLE` for bytes that are not text."""
     row = 1
     for block, done in blocks(path, encoding):
-        every = pc.split_pattern(pa.array([block], pa.binary()).view(pa.string()), "\n").values
-        every = every[:-1] if block.endswith(b"\n") else every
+        every = _split_lines(block)
         if pc.max(pc.binary_length(every)).as_py() > limits.LINE_CHARACTERS:
             too_long = pc.index(pc.greater(pc.utf8_length(every), limits.LINE_CHARACTERS), True).as_py()
             if too_long >= 0:
@@ -93,6 +95,14 @@ def lines(path: Path, encoding: str) -> Iterator[RawRows]:
             some = every[start : start + ROWS]
             yield RawRows(pa.table({"row": np.arange(row, row + len(some)), "line": some}), done)
             row += len(some)
+
+
+def _split_lines(block: bytes) -> pa.Array:
+    """Several times as quick as Arrow's `split_pattern`."""
+    breaks = np.flatnonzero(np.frombuffer(block, np.uint8) == ord("\n"))
+    ends = breaks if block.endswith(b"\n") else np.append(breaks, len(block))
+    offsets = np.append(0, ends - np.arange(len(ends))).astype(np.int32)  # Once the breaks are taken out.
+    return pa.StringArray.from_buffers(len(ends), pa.py_buffer(offsets), pa.py_buffer(block.replace(b"\n", b"")))
 
 
 def not_in(encoding: str) -> str:
@@ -104,11 +114,14 @@ def blocks(path: Path, encoding: str) -> Iterator[tuple[bytes, float]]:
     with unpacked(path) as (content, file), io.TextIOWrapper(content, encoding, "surrogateescape") as text:
         size = path.stat().st_size
         try:
-            block = text.read(BLOCK).removeprefix("\ufeff")
-            while block:
+            for number in count():
+                pieces = [_as_utf8(text.read(min(PIECE, BLOCK - done))) for done in range(0, BLOCK, PIECE)]
+                if number == 0:
+                    pieces[0] = pieces[0].removeprefix(codecs.BOM_UTF8)
+                if not any(pieces):
+                    return
                 check_expansion(path, file.tell(), content.tell())
-                yield _as_utf8(block + text.readline(limits.LINE_CHARACTERS + 1)), file.tell() / size
-                block = text.read(BLOCK)
+                yield b"".join([*pieces, _as_utf8(text.readline(limits.LINE_CHARACTERS + 1))]), file.tell() / size
         except UnicodeError:
             raise FileError(path, f"the file is {not_in(encoding)}") from None
 

@@ -13,6 +13,9 @@ from eventdetect.arrays import change_non_ascii, change_where
 _GAP = r"\pZ\p{Cc}\x{200b}\x{feff}"
 _GAPS = rf"(?:\x1b\[[0-9;]*m|[{_GAP}])+"
 _TIDY = rf"^[^{_GAP}]+(?: [^{_GAP}]+)*$"
+# Tidy, and in characters that Unicode never composes: Latin letters, dashes, quotation marks and currency signs.
+_PLAIN_WORD = r"[!-~\x{a1}-\x{2ff}\x{2010}-\x{2027}\x{20a0}-\x{20bf}]+"
+_PLAIN = rf"^(?:{_PLAIN_WORD}(?: {_PLAIN_WORD})*)?$"
 _NUMBER = r"^(?P<digits>\d+(?:\.\d+)?(?:e[-+]?\d\d?)?) ?(?P<unit>[kmb]?)\+?$"
 _THOUSANDS = r"^[1-9]\d{0,2}(?:[, ]\d{3})+(?:\.\d+)?\+?$"
 _THOUSANDS_OR_DECIMALS = r"^[1-9]\d{0,2}\.\d{3}\+?$"
@@ -28,17 +31,17 @@ SUM_LABELS = ("Total", "TOTAL", "Totals", "Grand total", "Grand Total")
 
 def text(cells: pa.Array) -> pa.Array:
     """Composed Unicode with single spaces, and null where that leaves nothing."""
-    # The range of the column's bytes shows at a glance which steps no cell needs.
+    # The range of the column's bytes may show at a glance that no cell needs a look.
     content = np.frombuffer(cells.buffers()[2] or b"", np.uint8)
-    low, high = content.min(initial=255), content.max(initial=0)
-    if low <= ord(" ") or high > ord("~"):
-        untidy = pc.invert(pc.match_substring_regex(cells, _TIDY))
-        cells = change_where(
-            cells, untidy, lambda some: pc.ascii_trim(pc.replace_substring_regex(some, _GAPS, " "), " ")
-        )
-    if high > ord("~"):
-        cells = change_non_ascii(cells, lambda some: pc.utf8_normalize(some, "NFC"))
+    if content.min(initial=ord("~")) <= ord(" ") or content.max(initial=0) > ord("~"):
+        cells = change_where(cells, pc.invert(pc.match_substring_regex(cells, _PLAIN)), _tidied)
     return nullify(cells, [""])
+
+
+def _tidied(cells: pa.Array) -> pa.Array:
+    untidy = pc.invert(pc.match_substring_regex(cells, _TIDY))
+    cells = change_where(cells, untidy, lambda some: pc.ascii_trim(pc.replace_substring_regex(some, _GAPS, " "), " "))
+    return change_non_ascii(cells, lambda some: pc.utf8_normalize(some, "NFC"))
 
 
 def url_decoded(queries: pa.Array) -> pa.Array:
@@ -82,6 +85,11 @@ def number(texts: pa.Array) -> pa.Array:
     digits, unit = pc.extract_regex(spelt, _NUMBER).flatten()
     factor = pa.array(_UNITS.values(), pa.float64()).take(pc.index_in(unit, pa.array(_UNITS, pa.string())))
     return pc.round(pc.multiply(digits.cast(pa.float64()), factor)).take(distinct.indices)
+
+
+def without(rows: pa.Table, unwanted: pa.Array) -> pa.Table:
+    """Unlike `filter`, it copies nothing if all rows stay."""
+    return rows.filter(pc.invert(unwanted).fill_null(True)) if pc.any(unwanted).as_py() else rows
 
 
 def may_hold(texts: pa.Array, piece: str) -> bool:

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 from eventdetect.formats import plain
 from eventdetect.slots import EPOCH
-from eventdetect.sources.base import Document, Found, SourceError
+from eventdetect.sources.base import Document, Found, Query, SourceError
 
 MAX_QUERIES = 1000
 MAX_DOCUMENTS = 10_000
@@ -19,12 +19,12 @@ _FAR_FUTURE = datetime(2200, 1, 1, tzinfo=UTC)
 
 
 def one_line(text: str) -> str:
-    return " ".join(plain(text.encode(errors="replace").decode()).split())
+    return " ".join((text if text.isprintable() else plain(text.encode(errors="replace").decode())).split())
 
 
 def web_address(url: str) -> str:
     """Without any login. Empty if it is not the address of a web page."""
-    address = _WEB_ADDRESS.fullmatch(one_line(url)) if len(url) <= MAX_URL_CHARACTERS else None
+    address = _WEB_ADDRESS.fullmatch(one_line(url)) if 0 < len(url) <= MAX_URL_CHARACTERS else None
     return address[1] + address[2] if address else ""
 
 
@@ -32,7 +32,7 @@ def clean(found: Found) -> Found:
     """What is of no use is left out, and counted in `flaw`."""
     if len(found.queries) > MAX_QUERIES or len(found.documents) > MAX_DOCUMENTS:
         raise SourceError(f"sent more than {MAX_QUERIES:,} queries or {MAX_DOCUMENTS:,} documents at once")
-    queries = [query._replace(text=text) for query in found.queries if (text := _query(query.text))]
+    queries = [Query(text, query.rank, query.volume) for query in found.queries if (text := _query(query.text))]
     if any(not 0 <= (query.rank or 0) < 2**31 or not 0 <= (query.volume or 0) < 2**63 for query in queries):
         raise SourceError("sent a rank or a volume that is out of range")
     readable = [document for document in found.documents if GARBLED not in document.title + document.url]
@@ -60,19 +60,25 @@ def _query(text: str | None) -> str | None:
 
 def _document(document: Document) -> Document | None:
     url, query = web_address(document.url), _query(document.query)
-    title, snippet = (one_line(text)[:MAX_TEXT_CHARACTERS] for text in (document.title, document.snippet))
+    title, snippet = _shortened(document.title), _shortened(document.snippet)
     snippet = "" if GARBLED in snippet else snippet
     is_bare_headline = query and not document.url.strip()  # A trend's headline may have no address.
     if not (url or is_bare_headline) or not (title or snippet):
         return None
     published = document.published_at
-    return document._replace(
+    return Document(
         url=url,
         title=title or snippet,
         published_at=published.astimezone(UTC).replace(microsecond=0)
         if published and EPOCH < published < _FAR_FUTURE
         else None,
         snippet=snippet if title and snippet != title else "",
-        outlet=one_line(document.outlet or "")[:MAX_TEXT_CHARACTERS] or None,
+        outlet=_shortened(document.outlet) or None,
         query=query,
+        key=document.key,
+        mangled=document.mangled,
     )
+
+
+def _shortened(text: str | None) -> str:
+    return one_line(text)[:MAX_TEXT_CHARACTERS] if text else ""

@@ -1,14 +1,16 @@
-"""Writing many rows at once."""
+"""Writing and reading many rows at once."""
 
 import io
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.csv
 import sqlalchemy as sa
 
 BATCH_ROWS = 50_000
+SQLITE_STATEMENT_ROWS = 200  # A statement for each row costs twice as much. SQLite takes 32,766 values in one.
 
 
 def load(connection: sa.Connection, table: sa.Table, rows: pa.Table) -> None:
@@ -19,6 +21,12 @@ def load(connection: sa.Connection, table: sa.Table, rows: pa.Table) -> None:
     for batch in rows.to_batches(BATCH_ROWS):
         if batch.num_rows:
             append(connection, target, batch)
+
+
+def fetch(connection: sa.Connection, statement: sa.Select[Any]) -> list[Any]:
+    """The driver's own tuples, which are quicker than SQLAlchemy's rows. For texts and numbers, not for times."""
+    with closing(connection.execute(statement)) as result:
+        return list(result.cursor.fetchall())
 
 
 @contextmanager
@@ -40,12 +48,21 @@ def _copy_into_postgres(connection: sa.Connection, target: str, batch: pa.Record
 
 
 def _insert_into_sqlite(connection: sa.Connection, target: str, batch: pa.RecordBatch) -> None:
-    rows = list(zip(*(_text_times(column).to_pylist() for column in batch.columns), strict=True))
-    connection.exec_driver_sql(f"INSERT INTO {target} VALUES ({', '.join('?' * batch.num_columns)})", rows)
+    columns, width = [_as_in_sqlite(column) for column in batch.columns], batch.num_columns
+    marks, cursor = f"({', '.join('?' * width)})", connection.connection.cursor()
+    for start in range(0, len(batch), SQLITE_STATEMENT_ROWS):
+        count = min(SQLITE_STATEMENT_ROWS, len(batch) - start)
+        values = [None] * (count * width)
+        for place, column in enumerate(columns):
+            values[place::width] = column.slice(start, count).to_pylist()
+        # With FAIL, SQLite keeps no copy of the pages that a statement changes. The rollback still undoes them.
+        cursor.execute(f"INSERT OR FAIL INTO {target} VALUES {', '.join([marks] * count)}", values)
 
 
-def _text_times(column: pa.Array) -> pa.Array:
-    """As SQLAlchemy stores them in SQLite."""
+def _as_in_sqlite(column: pa.Array) -> pa.Array:
+    """As SQLAlchemy stores them: times as text, and truth as a number."""
+    if pa.types.is_boolean(column.type):
+        return column.cast(pa.int8())
     if pa.types.is_timestamp(column.type):
         column = column.cast(pa.timestamp("s"), safe=False)
     return column.cast(pa.string()) if pa.types.is_temporal(column.type) else column

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 import sqlalchemy as sa
 
 from eventdetect.store.tables import inputs
+from eventdetect.store.tables.columns import among
 from eventdetect.store.tables.inputs import SHARED, changes
 from eventdetect.store.upsert import insert
 
@@ -32,10 +33,31 @@ class Pool:
 
     def add(self, connection: sa.Connection, stream: str, origin: int, rows: "pa.Table") -> int:
         """Store distinct rows, note the earliest slot that changed, and return how many rows did."""
-        from eventdetect.store import bulk  # Slow to import, and `status` imports this module.
+        # These are slow to import, and `status` imports this module.
+        import pyarrow as pa
+        import pyarrow.compute as pc
 
-        if not rows.num_rows:
-            return 0
+        from eventdetect.store import bulk
+
+        # Most rows have an id, or a slot, that the table has not seen. Those go straight in.
+        c = self.table.c
+        if "id" in self._key:
+            sign, where = c.id, among(c.id, rows["id"].sort().to_pylist())
+        else:
+            sign, where = c.slot, (c.stream == stream) & c.slot.between(*pc.min_max(rows["slot"]).as_py().values())
+        stored = connection.scalars(sa.select(sign).where(where).distinct()).all()
+        is_seen = pc.is_in(rows[sign.name], pa.array(stored, rows[sign.name].type))
+        new, seen = rows.filter(pc.invert(is_seen)), rows.filter(is_seen)
+        for column, value in ("stream", stream), ("origin", origin):
+            new = new.append_column(column, pa.repeat(value, len(new)))
+        bulk.load(connection, self.table, new)
+        _note(connection, stream, pc.min(new["slot"]).as_py())
+        return len(new) + (self._pool(connection, stream, origin, seen) if len(seen) else 0)
+
+    def _pool(self, connection: sa.Connection, stream: str, origin: int, rows: "pa.Table") -> int:
+        """As `add`, for rows that may be stored already."""
+        from eventdetect.store import bulk
+
         old = self.table.c
         with bulk.staged(connection, self.table, rows) as staged:
             constants = sa.literal(stream).label("stream"), sa.literal(origin, sa.BigInteger).label("origin")

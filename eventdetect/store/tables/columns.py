@@ -36,5 +36,5 @@ def optional(name: str, kind: Any = sa.Text) -> sa.Column[Any]:
 
 
 def among(column: sa.ColumnClause[Any], ids: Collection[Any]) -> sa.ColumnElement[bool]:
-    """SQLAlchemy quotes the ids into the statement, because SQLite takes only so many parameters."""
+    """SQLAlchemy quotes the ids into the statement, because SQLite takes only so many parameters. Not for times."""
     return column.in_(sa.bindparam(None, list(ids), expanding=True, literal_execute=True)) if ids else sa.false()
