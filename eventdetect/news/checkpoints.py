@@ -4,6 +4,7 @@ import zlib
 from datetime import datetime
 
 import msgspec
+import pyarrow as pa
 import sqlalchemy as sa
 
 from eventdetect.news.batches import BATCH_SLOTS
@@ -14,17 +15,26 @@ from eventdetect.store.tables.news import checkpoints
 from eventdetect.store.upsert import upsert
 from eventdetect.workspace import Stream
 
+_ZSTD_START = b"\x28\xb5\x2f\xfd"
+
 
 def save(connection: sa.Connection, stream: str, slot: datetime, live: LiveEvents) -> None:
-    state = zlib.compress(msgspec.msgpack.encode(list(live.events.values())), 1)
+    state = pa.compress(msgspec.msgpack.encode(list(live.events.values())), "zstd", asbytes=True)
     upsert(connection, checkpoints, [{"stream": stream, "slot": slot, "state": state}])
 
 
 def load(connection: sa.Connection, stream: Stream, slot: datetime) -> LiveEvents:
     """The events that were live after a slot. None were, if it has no checkpoint."""
     state = connection.scalar(sa.select(checkpoints.c.state).filter_by(stream=stream.name, slot=slot))
-    events = msgspec.msgpack.decode(zlib.decompress(state), type=list[Event]) if state else []
+    events = msgspec.msgpack.decode(_unpacked(state), type=list[Event]) if state else []
     return LiveEvents(events, stream.settings.news)
+
+
+def _unpacked(state: bytes) -> bytes:
+    """Earlier releases packed it with zlib, which takes several times as long."""
+    if not state.startswith(_ZSTD_START):
+        return zlib.decompress(state)
+    return bytes(pa.input_stream(pa.py_buffer(state), "zstd").read())
 
 
 def start_afresh(connection: sa.Connection, stream: Stream, slot: datetime) -> None:

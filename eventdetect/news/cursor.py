@@ -46,6 +46,7 @@ class Cursor:
         self.done = Detection()
         self._reader = batches.BatchReader(stream)
         self._revision = 0
+        self._live: LiveEvents | None = None  # As the last step left them, which saves reading its checkpoint back.
 
     def step(self, connection: sa.Connection, redo: bool, rebuild: bool) -> bool:
         """Detect a batch of new slots, or do a whole rebuild so that no reader sees half of one. False if idle."""
@@ -66,7 +67,7 @@ class Cursor:
             self.rebuild(connection, changed, "input arrived late")
             return True
         if changed or revision != self._revision:  # What the reader holds may be outdated.
-            self._reader = batches.BatchReader(self.stream)
+            self._reader, self._live = batches.BatchReader(self.stream), None
         batch = next(batches.split(range(number(reached) + 1, number(ready) + 1)))
         self._write(connection, reached if stored else EPOCH, batch, goal=number(ready))
         self._move(connection, wanted.first, numbered(batch[-1]))
@@ -77,7 +78,7 @@ class Cursor:
         name = self.stream.name
         wanted, stored = slots.requested(connection, name), history.cursor(connection, name)
         stale = min(stale, history.take_changes(connection, name, until=wanted.last if wanted else None) or stale)
-        self._reader = batches.BatchReader(self.stream)
+        self._reader, self._live = batches.BatchReader(self.stream), None
         if not wanted or not stored or stored.last_slot < wanted.first:
             self._write(connection, EPOCH, NO_SLOTS)
             connection.execute(news.streams.delete().filter_by(stream=name))
@@ -145,7 +146,7 @@ class Cursor:
     ) -> Detection:
         """Replace all that follows a checkpoint by settled slots, then provisional ones. Returns what those held."""
         stream, name = self.stream, self.stream.name
-        live = checkpoints.load(connection, stream, resumed)
+        live = self._live or checkpoints.load(connection, stream, resumed)
         reached = settling[-1] if settling else number(resumed)
         provisional = self._provisional(connection, reached, open_slot)
         since = numbered(min((event.last for event in live.events.values()), default=number(resumed)))
@@ -173,6 +174,7 @@ class Cursor:
             revision.slots.update(map(numbered, [*settling, *provisional]), (slot for slot, _ in former))
             if former:
                 _name_heirs(connection, former, history.placements(connection, name, resumed))
+        self._live = None if provisional else live
         return ahead
 
     def _provisional(self, connection: sa.Connection, reached: int, open_slot: datetime | None) -> range:

@@ -84,7 +84,7 @@ def archive_within(connection: sa.Connection, stream: Stream) -> int:
     with revising(connection, stream.name, stream.settings.language, "news", min(closing.values())) as revision:
         closed = _closing(connection, stream, cursor.last_slot)  # Again, as each event is without its corrections.
         connection.execute(events.update().where(among(events.c.id, closed)).values(status="archived"))
-        revision.written.update(closed)
+        revision.archived.update(closed)
     return len(closed)
 
 

@@ -8,6 +8,7 @@ import sqlalchemy as sa
 
 from eventdetect.news.profiling import HitRow, QueryRow
 from eventdetect.slots import SLOT, numbered
+from eventdetect.store import bulk
 from eventdetect.store.tables import inputs
 
 _DOCUMENTS = pa.schema(
@@ -21,8 +22,11 @@ def documents(connection: sa.Connection, stream: str, slots: range) -> pa.Table:
     """In order of slot. `published` is in seconds since 1970."""
     c = inputs.documents.c
     texts = c.outlet, c.title, c.snippet
-    rows = _read(connection, stream, slots, c.id, c.slot, _seconds(c.published_at), *texts, c.mangled)
-    return pa.table(list(zip(*rows, strict=True)) or [()] * len(_DOCUMENTS), schema=_DOCUMENTS)
+    rows = _read(
+        connection, stream, slots, c.id, c.slot, _seconds(c.published_at), *texts, sa.cast(c.mangled, sa.Integer)
+    )
+    as_read = pa.struct([*list(_DOCUMENTS)[:-1], ("mangled", pa.int8())])  # SQLite has no truth values.
+    return pa.Table.from_struct_array(pa.array(rows, as_read)).cast(_DOCUMENTS)
 
 
 def queries(connection: sa.Connection, stream: str, slots: range) -> Sequence[QueryRow]:
@@ -45,4 +49,4 @@ def _read(connection: sa.Connection, stream: str, slots: range, *columns: Any) -
     c = columns[0].table.c
     selected = (_seconds(column) // SLOT.seconds if column is c.slot else column for column in columns)
     within = (c.stream == stream) & (c.slot >= numbered(slots.start)) & (c.slot < numbered(slots.stop))
-    return list(map(tuple, connection.execute(sa.select(*selected).where(within).order_by(c.slot)).all()))
+    return bulk.fetch(connection, sa.select(*selected).where(within).order_by(c.slot))

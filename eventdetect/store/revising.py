@@ -20,6 +20,7 @@ class Revision:
     """What the writer changed. Events that appear or disappear are noticed without being named."""
 
     written: set[str] = field(default_factory=set)
+    archived: set[str] = field(default_factory=set)  # Only their status changed, so they need no new search terms.
     slots: set[datetime] = field(default_factory=set)  # Those whose sightings were written or changed hands.
 
 
@@ -44,6 +45,8 @@ def revising(
             regrouped.update(outcome.members)
         elif not revision.written.isdisjoint(outcome.members):
             revision.written.add(id)
+        elif not revision.archived.isdisjoint(outcome.members):
+            revision.archived.add(id)
     changed = revision.written | regrouped
     if changed:
         search_index.write(connection, stream, language, kind, changed)
@@ -51,7 +54,7 @@ def revising(
         periods = [known[id] for known in (before, after) for id in regrouped if id in known]
         revision.slots.update(slot for period in set(periods) for slot in between(*period))
         changed |= _sharing_a_day(connection, stream, revision.slots)
-    versions.record(connection, stream, kind, changed)
+    versions.record(connection, stream, kind, changed | revision.archived)
 
 
 def _periods(

@@ -15,6 +15,16 @@ from eventdetect.store.tables.search import event_terms
 
 LONGEST_TERM = 200  # Postgres refuses to index a very long one.
 
+# The texts that say what an event of each kind is about, and the others that it mentions.
+_SUBJECTS = {
+    "news": (events.c.label, events.c.headline, event_queries.c.query),
+    "clicks": (click_events.c.label, click_event_queries.c.query),
+}
+_OTHERS = {
+    "news": (documents.c.title, event_keywords.c.keyword),
+    "clicks": (click_event_pages.c.page, catalogue.c.title),
+}
+
 
 def write(connection: sa.Connection, stream: str, language: str, kind: str, ids: Collection[str] | None = None) -> None:
     """Index these stored events anew or, without ids, all the stream's events of the kind."""
@@ -27,25 +37,16 @@ def write(connection: sa.Connection, stream: str, language: str, kind: str, ids:
     connection.execute(old if ids is None else old.where(among(event_terms.c.event_id, ids)))
     chosen = table.c.stream == stream if ids is None else among(table.c.id, ids)
 
-    def texts(*columns: sa.Column[Any]) -> dict[str, str]:
-        return _terms(
-            language, [row for text in columns for row in connection.execute(_of_events(text, table, chosen))]
-        )
-
-    if kind == "news":
-        subjects, others = (
-            texts(events.c.label, events.c.headline, event_queries.c.query),
-            texts(documents.c.title, event_keywords.c.keyword),
-        )
-    else:
-        subjects, others = (
-            texts(click_events.c.label, click_event_queries.c.query),
-            texts(click_event_pages.c.page, catalogue.c.title),
-        )
+    subjects, others = (
+        [row for text in columns for row in bulk.fetch(connection, _of_events(text, table, chosen))]
+        for columns in (_SUBJECTS[kind], _OTHERS[kind])
+    )
+    terms = _terms(language, list({text for _, text in subjects + others}))
+    subject_of, others_of = _by_event(subjects, terms), _by_event(others, terms)
     same = {"stream": stream, "kind": kind, "language": language}
     rows = [
-        same | {"event_id": event_id, "subject": subject, "mentions": f"{subject}|{others.get(event_id, '')}"}
-        for event_id, subject in subjects.items()
+        same | {"event_id": event_id, "subject": subject, "mentions": f"{subject}|{others_of.get(event_id, '')}"}
+        for event_id, subject in subject_of.items()
     ]
     bulk.load(connection, event_terms, pa.Table.from_pylist(rows))
 
@@ -74,16 +75,21 @@ def _of_events(text: sa.Column[Any], table: sa.Table, chosen: sa.ColumnElement[b
     return statement if text.table is table else statement.where(text.table.c.event_id == table.c.id)
 
 
-def _terms(language: str, rows: list[Any]) -> dict[str, str]:
+def _terms(language: str, texts: list[str]) -> dict[str, str]:
+    """Each text's terms, between spaces."""
     import pyarrow as pa
     import pyarrow.compute as pc
 
     from eventdetect.text import analyser
 
-    terms = analyser(language).terms([text for _, text in rows])
+    terms = analyser(language).terms(texts)
     cut = pc.utf8_slice_codeunits(terms.values.cast(pa.string()), 0, LONGEST_TERM)
     lines = pc.binary_join(pa.ListArray.from_arrays(terms.offsets, cut), " ").to_pylist()
+    return {text: f" {line} " for text, line in zip(texts, lines, strict=True)}
+
+
+def _by_event(rows: list[tuple[str, str]], terms: dict[str, str]) -> dict[str, str]:
     distinct = defaultdict(set)
-    for (event_id, _), line in zip(rows, lines, strict=True):
-        distinct[event_id].add(f" {line} ")
-    return {event_id: "|".join(sorted(texts)) for event_id, texts in distinct.items()}
+    for event_id, text in rows:
+        distinct[event_id].add(terms[text])
+    return {event_id: "|".join(sorted(lines)) for event_id, lines in distinct.items()}
