@@ -11,7 +11,7 @@ import httpx
 from starlette.testclient import TestClient
 
 from eventdetect import pages
-from eventdetect.reading import reports, verdicts
+from eventdetect.reading import following, reports, verdicts
 from eventdetect.reading.reports import Scope
 from eventdetect.workspace import Workspace
 
@@ -28,7 +28,11 @@ def test_the_demo_can_be_read_in_every_way(cli, home):
         assert cli("show", event).stdout.splitlines()[0] in site.get(f"/event?id={event}").text.replace("&#39;", "'")
 
     with workspace.database.read() as connection:
-        assert reports.read(connection, "same_happening", Scope("demo"))
+        pairs = reports.read(connection, "same_happening", Scope("demo"))
+        assert pairs
+        for pair in pairs:
+            seen = following.related(connection, reports.event(connection, pair["click_event_id"])).elsewhere
+            assert pair["news_event_id"] in [row["event_id"] for row in seen]
         for day in reports.read(connection, "filter_funnel", Scope("demo")):
             dropped = ("few_documents", "not_cohesive", "no_burst", "too_spread", "low_confidence")
             assert day["sightings"] == day["kept"] + sum(day[reason] for reason in dropped)

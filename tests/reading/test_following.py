@@ -11,8 +11,8 @@ from tests.reading.newsroom import at
 # Id, stream, hours after the start of May, query and keywords.
 EVENTS = [
     ("ecrash", "US", 12, "alder derailment", "Alder train derails toxic evacuated"),
-    ("esuit", "US", 24 * 9, "alder train lawsuit", "Alder derailment train lawsuit toxic"),
-    ("eruling", "US", 24 * 20, "alder derailment ruling", "judge Alder derailment toxic ruling"),
+    ("esuit", "US", 24 * 3, "alder train lawsuit", "Alder derailment train lawsuit toxic"),
+    ("eruling", "US", 24 * 5, "alder derailment ruling", "Alder derailment train toxic ruling"),
     ("efair", "US", 24 * 5, "alder", "Alder county fair opens"),
     ("eresigns", "US", 24 * 2, "nora vale", "Nora Vale resigns minister scandal"),
     ("ebaby", "US", 24 * 12, "nora vale", "Nora Vale baby son born"),
@@ -21,7 +21,7 @@ EVENTS = [
     ("easide", "GB", 18, "alder smoke", "smoke Alder toxic schools shut"),
     ("elate", "GB", 24 * 15, "alder train", "Alder train derailed toxic smoke"),
     ("ebobbies", "GB", 12, "police", "police pay London strike"),
-    ("egerman", "DE", 21, "alder zug", "Zug Alder entgleist Toxic"),
+    ("egerman", "DE", 21, "alder zug", "Alder Toxic Zug entgleist Train"),
 ]
 
 
@@ -67,11 +67,31 @@ def test_a_story_and_its_echoes_in_whatever_order_they_were_stored(stream, order
         assert related(stream.database, only_a_name) == following.Related([], [], [])
 
 
-def test_a_long_pause_ends_a_story_in_sport(stream):
-    write(stream, EVENTS)
+@pytest.mark.parametrize(
+    ("days", "section", "articles", "is_linked"),
+    [(10, "incident", 1, True), (10, "sport", 1, False), (25, "incident", 1, False), (25, "incident", 20, True)],
+)
+def test_a_pause_casts_doubt_unless_both_events_were_well_reported(stream, days, section, articles, is_linked):
+    write(stream, [EVENTS[0], ("esuit", "US", 12 + 24 * days, *EVENTS[1][3:])])
     with stream.database.write() as connection:
-        connection.exec_driver_sql("UPDATE events SET section = 'sport'")
-    assert ids(related(stream.database, "ecrash").later) == ["esuit"]
+        connection.execute(newsroom.metadata.tables["events"].update().values(section=section, documents=articles))
+    assert bool(related(stream.database, "ecrash").later) == is_linked
+
+
+def test_the_same_query_for_other_news_is_no_story(stream):
+    paper = "alder valley evening post"
+    write(stream, [("eone", "US", 12, paper, "theft building site"), ("etwo", "US", 36, paper, "eclipse tonight")])
+    assert related(stream.database, "eone").later == []
+
+
+def test_words_that_many_events_have_are_weak_evidence(stream):
+    write(stream, [(id, "US", 12, "storm warning", "storm warning severe tonight") for id in ("e0", "e1")])
+    assert ids(related(stream.database, "e0").later) == ["e1"]
+    with stream.database.write() as connection:
+        terms = newsroom.metadata.tables["event_terms"]
+        one = connection.execute(terms.select()).mappings().first()
+        connection.execute(terms.insert(), [dict(one, event_id=f"other{number}") for number in range(1500)])
+    assert related(stream.database, "e0").later == []
 
 
 def test_news_and_clicks_find_each_other(filled_workspace):
@@ -83,6 +103,14 @@ def test_news_and_clicks_find_each_other(filled_workspace):
     assert elsewhere("edam") == [("emap", "1 day later", "40 users")]
     assert elsewhere("emap") == [("edam", "1 day earlier", "6 sightings")]
     assert elsewhere("eturkey") == elsewhere("erecipes") == []
+
+
+def test_one_word_is_enough_if_it_is_a_click_events_label(stream):
+    newsroom.fill(stream)
+    with stream.database.write() as connection:
+        connection.exec_driver_sql("UPDATE click_events SET label = 'turkey' WHERE id = 'erecipes'")
+    assert ids(related(stream.database, "erecipes").elsewhere) == ["eturkey"]
+    assert ids(related(stream.database, "eturkey").elsewhere) == ["erecipes"]
 
 
 def test_show_keeps_the_nearest_turns_and_counts_the_rest(stream, cli):
