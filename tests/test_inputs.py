@@ -51,6 +51,17 @@ def test_a_later_version_changes_no_earlier_slot(stream):
         assert set(rows(connection, changes.c.slot)) == {(at(6),)}
 
 
+def test_a_large_batch_may_hold_new_and_stored_rows(stream):
+    def add(numbers):
+        some = pa.concat_tables([article()[:0], *(article(url=f"https://news.example/{n}") for n in numbers)])
+        return inputs.add_documents(connection, "s", some)
+
+    with stream.database.write() as connection:
+        assert [add(range(250)), add(range(200, 700)), add(range(700)), add([])] == [250, 450, 0, 0]
+        assert len(rows(connection, documents.c.id)) == 700
+        assert inputs.add_queries(connection, "s", "feed", inputs.QUERIES.empty_table()) == 0
+
+
 def test_an_undated_hit_counts_from_its_slot(stream):
     found = article(published_at=None).append_column("query", pa.array(["dam"]))
     with stream.database.write() as connection:

@@ -33,7 +33,7 @@ def add_queries(connection: sa.Connection, stream: str, source: str, rows: pa.Ta
     rows = rows.append_column("slot", _slots(rows["observed_at"]))
     pooled = rows.group_by(["slot", "query"], use_threads=False).aggregate(list(pools.BEST.items()))
     pooled = pooled.rename_columns({f"{name}_{how}": name for name, how in pools.BEST.items()})
-    return pools.QUERIES.add(connection, stream, origin, _with_source(pooled, source))
+    return pools.QUERIES.add(connection, stream, origin, pooled.append_column("source", pa.repeat(source, len(pooled))))
 
 
 def crowded_slot(connection: sa.Connection, stream: str, first: datetime, last: datetime, most: int) -> datetime | None:
@@ -92,9 +92,9 @@ def add_hits(
     origin = FOUND if origin == COLLECTED else origin
     rows = rows.append_column("id", _ids(stream, rows))
     add_documents(connection, stream, rows, slot, origin)
-    found = pa.table({"query": rows["query"], "document_id": rows["id"], "slot": _for_each(rows, slot)})
-    distinct = found.group_by(found.column_names).aggregate([])
-    return pools.HITS.add(connection, stream, origin, _with_source(distinct, source))
+    hit = {"query": rows["query"], "document_id": rows["id"], "slot": _for_each(rows, slot)}
+    found = pa.table(hit | {"source": pa.repeat(source, len(rows))})
+    return pools.HITS.add(connection, stream, origin, found.group_by(found.column_names).aggregate([]))
 
 
 def _ids(stream: str, rows: pa.Table) -> pa.Array:
@@ -116,10 +116,6 @@ def _for_each(rows: pa.Table, slots: Slots) -> pa.Array:
 def _slots(times: pa.Array) -> pa.Array:
     without_zone = times.cast(pa.timestamp("s"))  # Or Arrow would look up UTC's offset for each.
     return pc.ceil_temporal(without_zone, SLOT.seconds, "second", ceil_is_strictly_greater=True).cast(TIME)
-
-
-def _with_source(rows: pa.Table, source: str) -> pa.Table:
-    return rows.append_column("source", pa.repeat(source, rows.num_rows))
 
 
 def _precedence(versions: pa.Table) -> pa.Array:

@@ -4,9 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 
-import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import sqlalchemy as sa
 
 from eventdetect import urls
@@ -20,9 +18,10 @@ from eventdetect.store.tables.columns import among
 from eventdetect.store.tables.inputs import COLLECTED, documents
 from eventdetect.store.upsert import upsert
 
-_QUERIES = pa.schema(map(inputs.QUERIES.field, ("query", "rank", "volume")))
 _DOCUMENTS = pa.schema(
-    dict.fromkeys(Document._fields, pa.string()) | {"published_at": inputs.TIME, "mangled": pa.bool_()}
+    {"slot": inputs.TIME}
+    | dict.fromkeys(Document._fields, pa.string())
+    | {"published_at": inputs.TIME, "mangled": pa.bool_()}
 )
 
 
@@ -59,27 +58,16 @@ def store_found(
     origin: int = COLLECTED,
 ) -> int:
     """Store a source's answers, each with the time that it came. Returns how many sightings were new or better."""
-    seen = _times([at for at, _ in answers], [len(found.queries) for _, found in answers])
-    slots = [slot_of(at) for at, _ in answers]
-    sent = [(slot, document) for slot, (_, found) in zip(slots, answers, strict=True) for document in found.documents]
-    if sent:
-        rows = _table([document for _, document in _mangled_apart(connection, stream, sent)], _DOCUMENTS)
-        rows = rows.append_column("slot", _times(slots, [len(found.documents) for _, found in answers]))
-        is_hit = pc.not_equal(rows["query"], "").fill_null(False)
-        if hits := rows.filter(is_hit):
-            inputs.add_hits(connection, stream, source, hits["slot"], hits, origin)
-        if others := rows.filter(pc.invert(is_hit)):
-            inputs.add_documents(connection, stream, others, others["slot"], origin)
-    if not seen:
-        return 0
-    listed = _table([query for _, found in answers for query in found.queries], _QUERIES)
-    return inputs.add_queries(connection, stream, source, listed.append_column("observed_at", seen), origin)
-
-
-def _times(moments: Sequence[datetime], repeats: Sequence[int]) -> pa.Array:
-    """Each is converted once, however many rows share it."""
-    once = pa.array([moment.replace(microsecond=0) for moment in moments], inputs.TIME)
-    return once.take(np.repeat(np.arange(len(once)), np.array(repeats, int)))
+    timed = [(int(at.timestamp()), slot_of(at), found) for at, found in answers]
+    listed = [(seconds, *query) for seconds, _, found in timed for query in found.queries]
+    sent = _mangled_apart(connection, stream, [(slot, one) for _, slot, found in timed for one in found.documents])
+    if hits := [(slot, *document) for slot, document in sent if document.query]:
+        rows = _table(hits, _DOCUMENTS)
+        inputs.add_hits(connection, stream, source, rows["slot"], rows, origin)
+    if others := [(slot, *document) for slot, document in sent if not document.query]:
+        rows = _table(others, _DOCUMENTS)
+        inputs.add_documents(connection, stream, rows, rows["slot"], origin)
+    return inputs.add_queries(connection, stream, source, _table(listed, inputs.QUERIES), origin) if listed else 0
 
 
 def _mangled_apart(

@@ -17,21 +17,18 @@ from eventdetect.files.layouts import Layout
 from eventdetect.settings.files import ReadOptions
 
 Record = dict[str, Any]
-_NEXT_LINE = r"(?a)\}[ \t\r]*\n\s*\{"
 
 
 def is_one(path: Path, options: ReadOptions) -> bool:
     """In JSON Lines one object follows another with no comma between, which no document allows."""
-    if re.search(_NEXT_LINE, opening.first_text(path, options.encoding)):
-        return False
-    block, _ = next(opening.blocks(path, options.encoding))  # The first record may be long.
-    return not re.search(_NEXT_LINE.encode(), block)
+    starts = (next(opening.blocks(path, options.encoding, size))[0] for size in (opening.PIECE, opening.BLOCK))
+    return not any(re.search(rb"\}[ \t]*\n\s*\{", start) for start in starts)
 
 
 def records(path: Path, layout: Layout, options: ReadOptions) -> Iterator[RawRows]:
     """Each record as a `line`, numbered by its place in the list."""
     text = bytearray()
-    for block, _ in opening.blocks(path, options.encoding):
+    for block, _ in opening.blocks(path, options.encoding, opening.BLOCK):
         text += block
         if len(text) > limits.JSON_DOCUMENT_BYTES:
             limit = f"{limits.JSON_DOCUMENT_BYTES // 10**6} MB"

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from eventdetect import engine
-from eventdetect.files import json_document, opening, values
+from eventdetect.files import json_document, opening
 from eventdetect.files.batch import FileError, RawRows
 from eventdetect.files.layouts import Layout
 from eventdetect.settings.files import ReadOptions
@@ -25,7 +25,7 @@ def batches(path: Path, layout: Layout, options: ReadOptions) -> Iterator[RawRow
         for batch in (
             json_document.records(path, layout, options) if is_document else opening.lines(path, options.encoding)
         ):
-            batch.rows = values.without(batch.rows, pc.match_substring_regex(batch.rows["line"], r"^[ \t]*$"))
+            batch.rows = batch.rows.filter(pc.match_substring_regex(batch.rows["line"], r"[^ \t]"))
             if not batch.rows.num_rows:
                 continue
             duck.register("lines", batch.rows)

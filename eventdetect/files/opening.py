@@ -1,6 +1,5 @@
 """From a path to bytes and to numbered lines."""
 
-import codecs
 import gzip
 import io
 import re
@@ -85,8 +84,11 @@ def check_expansion(path: Path, size: int, unpacked_size: int) -> None:
 def lines(path: Path, encoding: str) -> Iterator[RawRows]:
     """A text file as the column `line`, with `UNDECODABLE` for bytes that are not text."""
     row = 1
-    for block, done in blocks(path, encoding):
-        every = _split_lines(block)
+    for block, done in blocks(path, encoding, BLOCK):
+        # Several times as quick as Arrow's `split_pattern`: take the breaks out, and say where each line then ends.
+        ends = np.flatnonzero(np.frombuffer(block if block.endswith(b"\n") else block + b"\n", np.uint8) == ord("\n"))
+        offsets = pa.py_buffer(np.append(0, ends - np.arange(len(ends))).astype(np.int32))
+        every = pa.StringArray.from_buffers(len(ends), offsets, pa.py_buffer(block.replace(b"\n", b"")))
         if pc.max(pc.binary_length(every)).as_py() > limits.LINE_CHARACTERS:
             too_long = pc.index(pc.greater(pc.utf8_length(every), limits.LINE_CHARACTERS), True).as_py()
             if too_long >= 0:
@@ -97,27 +99,19 @@ def lines(path: Path, encoding: str) -> Iterator[RawRows]:
             row += len(some)
 
 
-def _split_lines(block: bytes) -> pa.Array:
-    """Several times as quick as Arrow's `split_pattern`."""
-    breaks = np.flatnonzero(np.frombuffer(block, np.uint8) == ord("\n"))
-    ends = breaks if block.endswith(b"\n") else np.append(breaks, len(block))
-    offsets = np.append(0, ends - np.arange(len(ends))).astype(np.int32)  # Once the breaks are taken out.
-    return pa.StringArray.from_buffers(len(ends), pa.py_buffer(offsets), pa.py_buffer(block.replace(b"\n", b"")))
-
-
 def not_in(encoding: str) -> str:
     return f"not {encoding} text: name the encoding with --encoding, such as cp1252 or utf-16"
 
 
-def blocks(path: Path, encoding: str) -> Iterator[tuple[bytes, float]]:
+def blocks(path: Path, encoding: str, characters: int) -> Iterator[tuple[bytes, float]]:
     """A text file as UTF-8, cut at line ends, and the share of it that has been read."""
     with unpacked(path) as (content, file), io.TextIOWrapper(content, encoding, "surrogateescape") as text:
         size = path.stat().st_size
         try:
             for number in count():
-                pieces = [_as_utf8(text.read(min(PIECE, BLOCK - done))) for done in range(0, BLOCK, PIECE)]
+                pieces = [_as_utf8(text.read(min(PIECE, left))) for left in range(characters, 0, -PIECE)]
                 if number == 0:
-                    pieces[0] = pieces[0].removeprefix(codecs.BOM_UTF8)
+                    pieces[0] = pieces[0].removeprefix("\ufeff".encode())
                 if not any(pieces):
                     return
                 check_expansion(path, file.tell(), content.tell())

@@ -87,11 +87,6 @@ def number(texts: pa.Array) -> pa.Array:
     return pc.round(pc.multiply(digits.cast(pa.float64()), factor)).take(distinct.indices)
 
 
-def without(rows: pa.Table, unwanted: pa.Array) -> pa.Table:
-    """Unlike `filter`, it copies nothing if all rows stay."""
-    return rows.filter(pc.invert(unwanted).fill_null(True)) if pc.any(unwanted).as_py() else rows
-
-
 def may_hold(texts: pa.Array, piece: str) -> bool:
     """A quick look at the whole column, which as a rule saves looking at each cell."""
     return piece.encode() in bytes(texts.buffers()[2] or b"")

@@ -15,8 +15,6 @@ from eventdetect.store.tables.news import checkpoints
 from eventdetect.store.upsert import upsert
 from eventdetect.workspace import Stream
 
-_ZSTD_START = b"\x28\xb5\x2f\xfd"
-
 
 def save(connection: sa.Connection, stream: str, slot: datetime, live: LiveEvents) -> None:
     state = pa.compress(msgspec.msgpack.encode(list(live.events.values())), "zstd", asbytes=True)
@@ -31,10 +29,8 @@ def load(connection: sa.Connection, stream: Stream, slot: datetime) -> LiveEvent
 
 
 def _unpacked(state: bytes) -> bytes:
-    """Earlier releases packed it with zlib, which takes several times as long."""
-    if not state.startswith(_ZSTD_START):
-        return zlib.decompress(state)
-    return bytes(pa.input_stream(pa.py_buffer(state), "zstd").read())
+    is_zlib = state.startswith(b"x")  # As earlier releases packed it, which takes several times as long.
+    return zlib.decompress(state) if is_zlib else pa.input_stream(pa.py_buffer(state), "zstd").read()
 
 
 def start_afresh(connection: sa.Connection, stream: Stream, slot: datetime) -> None:

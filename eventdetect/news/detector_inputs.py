@@ -21,12 +21,9 @@ _DOCUMENTS = pa.schema(
 def documents(connection: sa.Connection, stream: str, slots: range) -> pa.Table:
     """In order of slot. `published` is in seconds since 1970."""
     c = inputs.documents.c
-    texts = c.outlet, c.title, c.snippet
-    rows = _read(
-        connection, stream, slots, c.id, c.slot, _seconds(c.published_at), *texts, sa.cast(c.mangled, sa.Integer)
-    )
-    as_read = pa.struct([*list(_DOCUMENTS)[:-1], ("mangled", pa.int8())])  # SQLite has no truth values.
-    return pa.Table.from_struct_array(pa.array(rows, as_read)).cast(_DOCUMENTS)
+    columns = c.id, c.slot, _seconds(c.published_at), c.outlet, c.title, c.snippet, c.mangled
+    rows = _read(connection, stream, slots, *columns)
+    return pa.table(list(zip(*rows, strict=True)) or [()] * len(_DOCUMENTS), _DOCUMENTS.names).cast(_DOCUMENTS)
 
 
 def queries(connection: sa.Connection, stream: str, slots: range) -> Sequence[QueryRow]:
@@ -35,7 +32,7 @@ def queries(connection: sa.Connection, stream: str, slots: range) -> Sequence[Qu
 
 
 def hits(connection: sa.Connection, stream: str, slots: range) -> Sequence[HitRow]:
-    """A document came attached if the source that returned it also listed the query."""
+    """A document came attached if the source that returned it also listed the query. SQLite says so with 1 or 0."""
     c, listed = inputs.hits.c, inputs.queries.c
     is_attached = sa.exists().where(*(listed[name] == c[name] for name in ("stream", "slot", "source", "query")))
     return _read(connection, stream, slots, c.slot, c.query, c.document_id, is_attached)

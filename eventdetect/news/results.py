@@ -1,6 +1,5 @@
 """Writing what the online detector found in a batch as rows."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -24,7 +23,7 @@ SECTION_HEADLINES = 10  # An event's section is told from its queries and this m
 
 
 def write_profiles(connection: sa.Connection, stream: Stream, verdicts: list[Verdict]) -> None:
-    _load_named(connection, news.profiles, [_profile(stream, verdict) for verdict in verdicts])
+    _load(connection, news.profiles, [_profile(stream, verdict) for verdict in verdicts])
 
 
 def _profile(stream: Stream, verdict: Verdict) -> dict[str, Any]:
@@ -86,7 +85,7 @@ def write_events(connection: sa.Connection, stream: Stream, live: LiveEvents, cu
         )
         for _, about in described
     ]
-    _load_named(
+    _load(
         connection,
         news.events,
         [
@@ -112,33 +111,30 @@ def write_events(connection: sa.Connection, stream: Stream, live: LiveEvents, cu
             for (event, about), section in zip(described, sections(stories, stream.settings.language), strict=True)
         ],
     )
-    queries = [
-        (event.id, rank, interest.query, key, interest.first, interest.last, interest.sightings)
-        for event, about in described
-        for rank, (key, interest) in enumerate(about.queries, 1)
-    ]
-    listed = [(event.id, *document) for event, about in described for document in about.documents]
-    keywords = [(event.id, rank, *word) for event, about in described for rank, word in enumerate(about.keywords, 1)]
-    _load(connection, news.event_queries, queries, "event_id rank query query_key first_slot last_slot sightings")
-    _load(connection, news.event_documents, listed, "event_id document_id relevance is_copy")
-    _load(connection, news.event_keywords, keywords, "event_id rank keyword weight")
+    queries, listed, keywords = [], [], []
+    for event, about in described:
+        for rank, (key, interest) in enumerate(about.queries, 1):
+            period = {"sightings": interest.sightings, "first_slot": interest.first, "last_slot": interest.last}
+            queries.append({"event_id": event.id, "rank": rank, "query": interest.query, "query_key": key} | period)
+        for id, relevance, is_copy in about.documents:
+            listed.append({"event_id": event.id, "document_id": id, "relevance": relevance, "is_copy": is_copy})
+        for rank, (keyword, weight) in enumerate(about.keywords, 1):
+            keywords.append({"event_id": event.id, "rank": rank, "keyword": keyword, "weight": weight})
+    _load(connection, news.event_queries, queries)
+    _load(connection, news.event_documents, listed)
+    _load(connection, news.event_keywords, keywords)
     return set(ids)
 
 
-def _load_named(connection: sa.Connection, table: sa.Table, rows: list[dict[str, Any]]) -> None:
-    if rows:
-        _load(connection, table, [tuple(row.values()) for row in rows], " ".join(rows[0]))
-
-
-def _load(connection: sa.Connection, table: sa.Table, rows: Sequence[tuple[Any, ...]], names: str) -> None:
+def _load(connection: sa.Connection, table: sa.Table, rows: list[dict[str, Any]]) -> None:
     """Slot numbers become times, and measures are rounded."""
     columns = {}
-    for name, values in zip(names.split(), zip(*rows, strict=True), strict=bool(rows)):
+    for name in rows[0] if rows else ():
+        values = [row[name] for row in rows]
         if isinstance(table.c[name].type, Moment):
             columns[name] = pa.array(np.array(values) * SLOT.seconds, pa.timestamp("s", "UTC"))
         elif isinstance(table.c[name].type, sa.Double):
-            measures = np.array(values, float).round(DECIMALS)  # None has become NaN.
-            columns[name] = pa.array(measures, mask=np.isnan(measures))
+            columns[name] = pa.array(np.array(values, float).round(DECIMALS), from_pandas=True)  # None stays null.
         else:
             columns[name] = pa.array(values)
     bulk.load(connection, table, pa.table(columns))

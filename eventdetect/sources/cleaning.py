@@ -24,7 +24,7 @@ def one_line(text: str) -> str:
 
 def web_address(url: str) -> str:
     """Without any login. Empty if it is not the address of a web page."""
-    address = _WEB_ADDRESS.fullmatch(one_line(url)) if 0 < len(url) <= MAX_URL_CHARACTERS else None
+    address = _WEB_ADDRESS.fullmatch(one_line(url)) if len(url) <= MAX_URL_CHARACTERS else None
     return address[1] + address[2] if address else ""
 
 
@@ -60,25 +60,19 @@ def _query(text: str | None) -> str | None:
 
 def _document(document: Document) -> Document | None:
     url, query = web_address(document.url), _query(document.query)
-    title, snippet = _shortened(document.title), _shortened(document.snippet)
+    title, snippet = (one_line(text)[:MAX_TEXT_CHARACTERS] for text in (document.title, document.snippet))
     snippet = "" if GARBLED in snippet else snippet
     is_bare_headline = query and not document.url.strip()  # A trend's headline may have no address.
     if not (url or is_bare_headline) or not (title or snippet):
         return None
     published = document.published_at
-    return Document(
+    return document._replace(
         url=url,
         title=title or snippet,
         published_at=published.astimezone(UTC).replace(microsecond=0)
         if published and EPOCH < published < _FAR_FUTURE
         else None,
         snippet=snippet if title and snippet != title else "",
-        outlet=_shortened(document.outlet) or None,
+        outlet=one_line(document.outlet or "")[:MAX_TEXT_CHARACTERS] or None,
         query=query,
-        key=document.key,
-        mangled=document.mangled,
     )
-
-
-def _shortened(text: str | None) -> str:
-    return one_line(text)[:MAX_TEXT_CHARACTERS] if text else ""

@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from typing import Any
 
 import pyarrow as pa
@@ -13,19 +13,20 @@ BATCH_ROWS = 50_000
 SQLITE_STATEMENT_ROWS = 200  # A statement for each row costs twice as much. SQLite takes 32,766 values in one.
 
 
-def load(connection: sa.Connection, table: sa.Table, rows: pa.Table) -> None:
-    """Append rows whose columns are named as the table's. Timestamps must be in UTC."""
+def load(connection: sa.Connection, table: sa.Table, rows: pa.Table, **same: object) -> None:
+    """Append rows whose columns are named as the table's. `same` has values for all. Timestamps must be in UTC."""
+    for name, value in same.items():
+        rows = rows.append_column(name, pa.repeat(value, len(rows)))
     quote = connection.dialect.identifier_preparer.quote
     target = f"{quote(table.name)} ({', '.join(map(quote, rows.column_names))})"
     append = _insert_into_sqlite if connection.dialect.name == "sqlite" else _copy_into_postgres
     for batch in rows.to_batches(BATCH_ROWS):
-        if batch.num_rows:
-            append(connection, target, batch)
+        append(connection, target, batch)
 
 
 def fetch(connection: sa.Connection, statement: sa.Select[Any]) -> list[Any]:
     """The driver's own tuples, which are quicker than SQLAlchemy's rows. For texts and numbers, not for times."""
-    with closing(connection.execute(statement)) as result:
+    with connection.execute(statement) as result:
         return list(result.cursor.fetchall())
 
 

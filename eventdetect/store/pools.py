@@ -33,33 +33,25 @@ class Pool:
 
     def add(self, connection: sa.Connection, stream: str, origin: int, rows: "pa.Table") -> int:
         """Store distinct rows, note the earliest slot that changed, and return how many rows did."""
-        # These are slow to import, and `status` imports this module.
-        import pyarrow as pa
+        import pyarrow as pa  # These are slow to import, and `status` imports this module.
         import pyarrow.compute as pc
 
         from eventdetect.store import bulk
 
         # Most rows have an id, or a slot, that the table has not seen. Those go straight in.
-        c = self.table.c
-        if "id" in self._key:
-            sign, where = c.id, among(c.id, rows["id"].sort().to_pylist())
-        else:
-            sign, where = c.slot, (c.stream == stream) & c.slot.between(*pc.min_max(rows["slot"]).as_py().values())
-        stored = connection.scalars(sa.select(sign).where(where).distinct()).all()
-        is_seen = pc.is_in(rows[sign.name], pa.array(stored, rows[sign.name].type))
-        new, seen = rows.filter(pc.invert(is_seen)), rows.filter(is_seen)
-        for column, value in ("stream", stream), ("origin", origin):
-            new = new.append_column(column, pa.repeat(value, len(new)))
-        bulk.load(connection, self.table, new)
-        _note(connection, stream, pc.min(new["slot"]).as_py())
-        return len(new) + (self._pool(connection, stream, origin, seen) if len(seen) else 0)
-
-    def _pool(self, connection: sa.Connection, stream: str, origin: int, rows: "pa.Table") -> int:
-        """As `add`, for rows that may be stored already."""
-        from eventdetect.store import bulk
-
         old = self.table.c
-        with bulk.staged(connection, self.table, rows) as staged:
+        if "id" in self._key:
+            name, near = "id", among(old.id, rows["id"].sort().to_pylist())
+        else:
+            name, near = "slot", (old.stream == stream) & old.slot.between(*pc.min_max(rows["slot"]).as_py().values())
+        stored = connection.scalars(sa.select(old[name]).where(near).distinct()).all()
+        is_seen = pc.is_in(rows[name], pa.array(stored, rows[name].type))
+        unseen = rows.filter(pc.invert(is_seen))
+        bulk.load(connection, self.table, unseen, stream=stream, origin=origin)
+        _note(connection, stream, pc.min(unseen["slot"]).as_py())
+        if len(unseen) == len(rows):
+            return len(rows)
+        with bulk.staged(connection, self.table, rows.filter(is_seen)) as staged:
             constants = sa.literal(stream).label("stream"), sa.literal(origin, sa.BigInteger).label("origin")
             new = sa.select(staged, *constants).subquery()
             same = self._same(new.c, old)
@@ -79,7 +71,7 @@ class Pool:
             if count:
                 self._merge(connection, self.table, sa.select(new))
         _note(connection, stream, first)
-        return int(count)
+        return len(unseen) + int(count)
 
     def withdraw(self, connection: sa.Connection, stream: str, which: Which) -> None:
         """Delete rows, and note the earliest slot that changed. What other origins brought of them stays."""

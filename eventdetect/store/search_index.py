@@ -15,16 +15,6 @@ from eventdetect.store.tables.search import event_terms
 
 LONGEST_TERM = 200  # Postgres refuses to index a very long one.
 
-# The texts that say what an event of each kind is about, and the others that it mentions.
-_SUBJECTS = {
-    "news": (events.c.label, events.c.headline, event_queries.c.query),
-    "clicks": (click_events.c.label, click_event_queries.c.query),
-}
-_OTHERS = {
-    "news": (documents.c.title, event_keywords.c.keyword),
-    "clicks": (click_event_pages.c.page, catalogue.c.title),
-}
-
 
 def write(connection: sa.Connection, stream: str, language: str, kind: str, ids: Collection[str] | None = None) -> None:
     """Index these stored events anew or, without ids, all the stream's events of the kind."""
@@ -37,18 +27,22 @@ def write(connection: sa.Connection, stream: str, language: str, kind: str, ids:
     connection.execute(old if ids is None else old.where(among(event_terms.c.event_id, ids)))
     chosen = table.c.stream == stream if ids is None else among(table.c.id, ids)
 
-    subjects, others = (
-        [row for text in columns for row in bulk.fetch(connection, _of_events(text, table, chosen))]
-        for columns in (_SUBJECTS[kind], _OTHERS[kind])
-    )
+    def texts(*columns: sa.Column[Any]) -> list[tuple[str, str]]:
+        return [row for text in columns for row in bulk.fetch(connection, _of_events(text, table, chosen))]
+
+    if kind == "news":
+        subjects = texts(events.c.label, events.c.headline, event_queries.c.query)
+        others = texts(documents.c.title, event_keywords.c.keyword)
+    else:
+        subjects = texts(click_events.c.label, click_event_queries.c.query)
+        others = texts(click_event_pages.c.page, catalogue.c.title)
     terms = _terms(language, list({text for _, text in subjects + others}))
-    subject_of, others_of = _by_event(subjects, terms), _by_event(others, terms)
-    same = {"stream": stream, "kind": kind, "language": language}
+    others_of = _by_event(others, terms)
     rows = [
-        same | {"event_id": event_id, "subject": subject, "mentions": f"{subject}|{others_of.get(event_id, '')}"}
-        for event_id, subject in subject_of.items()
+        {"event_id": event_id, "subject": subject, "mentions": f"{subject}|{others_of.get(event_id, '')}"}
+        for event_id, subject in _by_event(subjects, terms).items()
     ]
-    bulk.load(connection, event_terms, pa.Table.from_pylist(rows))
+    bulk.load(connection, event_terms, pa.Table.from_pylist(rows), stream=stream, kind=kind, language=language)
 
 
 def fill(connection: sa.Connection) -> None:

@@ -3,6 +3,7 @@ import gzip
 import io
 import json
 import random
+import unicodedata
 from datetime import UTC, date, datetime
 from zoneinfo import ZoneInfo
 
@@ -13,7 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from eventdetect.errors import EventDetectError
-from eventdetect.files import layouts, limits, opening
+from eventdetect.files import layouts, limits, opening, values
 from eventdetect.files.layouts import Column, Layout
 from eventdetect.files.reader import read
 from eventdetect.settings.files import ReadOptions
@@ -186,6 +187,12 @@ def test_what_a_csv_writer_wrote_is_read_back_across_blocks(rows, titles, separa
         patch.setattr(opening, "BLOCK", 60)
         patch.setattr(limits, "CELL_LINES", 1 + max(title.count("\n") for title in titles))
         assert [row["title"] for row in rows(text.getvalue(), layout)] == [" ".join(title.split()) for title in titles]
+
+
+@settings(max_examples=40, derandomize=True, deadline=None, database=None)
+@given(st.text("a é’\u0301\u212b\u1100\u1161", min_size=1))
+def test_text_is_composed_and_has_single_spaces(cell):
+    assert values.text(pa.array([cell])).to_pylist() == [unicodedata.normalize("NFC", " ".join(cell.split())) or None]
 
 
 def test_json_keys_may_be_nested_or_come_late(rows, monkeypatch):
