@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 import sqlalchemy as sa
 
@@ -132,9 +131,9 @@ def _load(connection: sa.Connection, table: sa.Table, rows: list[dict[str, Any]]
     for name in rows[0] if rows else ():
         values = [row[name] for row in rows]
         if isinstance(table.c[name].type, Moment):
-            columns[name] = pa.array(np.array(values) * SLOT.seconds, pa.timestamp("s", "UTC"))
+            columns[name] = pa.array([value * SLOT.seconds for value in values], pa.timestamp("s", "UTC"))
         elif isinstance(table.c[name].type, sa.Double):
-            columns[name] = pa.array(np.array(values, float).round(DECIMALS), from_pandas=True)  # None stays null.
+            columns[name] = pa.array([value and round(value, DECIMALS) for value in values], pa.float64())
         else:
             columns[name] = pa.array(values)
     bulk.load(connection, table, pa.table(columns))
