@@ -43,23 +43,33 @@ def change_non_ascii(texts: pa.Array, change: Callable[[pa.Array], pa.Array]) ->
 
 
 def encode(values: pa.Array | pa.ChunkedArray | Array) -> tuple[Array, pa.Array]:
-    """A number for each value, and the distinct values. It hashes, so it is several times faster than `np.unique`."""
+    """A number for each value (-1 for null), and the distinct values. It hashes, so it is faster than `np.unique`."""
     encoded = pa.chunked_array([values] if isinstance(values, np.ndarray) else values).dictionary_encode()
     if not encoded.num_chunks:
         return np.zeros(0, np.int32), pa.array([], encoded.type.value_type)
-    return np.concatenate([chunk.indices.to_numpy() for chunk in encoded.chunks]), encoded.chunks[-1].dictionary
+    numbers = [chunk.indices.fill_null(-1) if chunk.null_count else chunk.indices for chunk in encoded.chunks]
+    return np.concatenate([part.to_numpy() for part in numbers]), encoded.chunks[-1].dictionary
 
 
 def changes(*columns: Array) -> Array:
     """True at the first row, and at each row that differs from the one before it."""
-    changed = np.ones(len(columns[0]), bool)
-    changed[1:] = np.logical_or.reduce([column[1:] != column[:-1] for column in columns])
+    changed = np.zeros(len(columns[0]), bool)
+    changed[:1] = True
+    for column in columns:
+        changed[1:] |= column[1:] != column[:-1]
     return changed
 
 
 def runs(ordered: Array) -> Array:
     """Where each run of equal values begins, and where the last ends."""
     return np.flatnonzero(np.append(changes(ordered), True)).astype(np.int32)
+
+
+def find(ordered: Array, keys: Array) -> tuple[Array, Array]:
+    """Which keys are present in a sorted array, and where."""
+    rows = ordered.searchsorted(keys)
+    present = ordered.take(rows, mode="clip") == keys if len(ordered) else np.zeros(len(keys), bool)
+    return present, rows[present]
 
 
 def incidence(rows: Array, columns: Array, shape: tuple[int, int]) -> csr_array:

@@ -25,15 +25,16 @@ AUTOMATED: tuple[Verdict, ...] = ("robots", "crawlers")
 @dataclass(frozen=True)
 class Month:
     first_day: date
-    files: Sequence[Path]
+    rows: parquet.Rows  # Before any pruning.
     counted: str  # What the log counts: users, sessions or searches.
     has_click_rates: bool
     left_out: dict[str, int]  # How many searches each kind of pruning removed.
     automated: dict[Verdict, Array]  # For robots and for crawlers, a query and a user for each search that they sent.
     queries: pa.Array
     users: Array
-    starts: Array  # Where each query's searches begin in the next four arrays.
-    user: Array  # For each search, its place in `users`.
+    starts: Array  # Where each query's searches begin in the next five arrays.
+    query: Array  # For each search, its place in `queries`,
+    user: Array  # and in `users`.
     day: Array
     weight: Array
     clicks: Array
@@ -72,14 +73,15 @@ def read_month(first_day: date, files: Sequence[Path], settings: StreamSettings)
     daily = daily.tocsr()
     return Month(
         first_day=first_day,
-        files=files,
+        rows=found.rows,
         counted=found.counted,
         has_click_rates=found.has_click_rates,
         left_out=left_out,
         automated=automated,
         queries=queries,
         users=found.users,
-        starts=np.searchsorted(query, np.arange(len(queries) + 1, dtype=np.int32)),
+        starts=np.append(0, np.bincount(query, minlength=len(queries)).cumsum()).astype(np.int32),
+        query=query,
         user=user,
         day=day,
         weight=weight,

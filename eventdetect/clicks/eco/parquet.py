@@ -4,26 +4,25 @@ A search is one user's use of one query on one day, however often they sent it a
 no users, so a day's total for a query is one search by a stand-in user, whose weight is the count.
 """
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
-import duckdb
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
+from numpy.typing import DTypeLike
 
 from eventdetect import engine
 from eventdetect.arrays import Array, changes, encode
 from eventdetect.clicks.eco import pruning
 from eventdetect.errors import EventDetectError
 
-HOURS = 31 * 24
+HOUR_BITS = (31 * 24).bit_length()
 COUNTED = {b"users": "users", b"sessions": "sessions", b"totals": "searches"}
 
-_USERS = "SELECT user, query, time, page, rank, 1 AS count, (page IS NOT NULL)::INTEGER AS clicks FROM files"
 # A row that does not give its clicks counts as answered if it names a page, or if its file singles out others as not.
 # The rows of one file add up. Exports overlap, so of several files the one with the largest total stands.
 _TOTALS = """
@@ -37,13 +36,23 @@ WITH sums AS (
     FROM sums
 )
 SELECT hash(query || ' ' || day) AS user, query, day::TIMESTAMP AS time, if(clicks > 0, page, NULL) AS page,
-    NULL::INTEGER AS rank, count, clicks
+    count, clicks
 FROM sized QUALIFY rank() OVER (PARTITION BY query, day ORDER BY total DESC, total_clicks DESC, filename) = 1
+ORDER BY query, day
 """
-_TOTAL_SEARCHES = """
-SELECT user, query, time, sum(count)::BIGINT AS weight, least(sum(clicks), sum(count))::BIGINT AS clicks
-FROM log GROUP BY ALL ORDER BY query
-"""
+
+
+@dataclass(frozen=True)
+class Rows:
+    """A month's, as they were logged. The arrays have an item for each."""
+
+    pages: pa.Array
+    query: Array  # Its place in the month's queries,
+    user: Array  # in its users,
+    page: Array  # and in `pages`, or -1 for no click.
+    second: Array  # Of the month.
+    rank: Array  # Of the result that was clicked, or NaN.
+    clicks: Array  # How many users a click stands for: one, unless it is a total.
 
 
 @dataclass(frozen=True)
@@ -53,6 +62,7 @@ class Searches:
     counted: str  # What the log counts: users, sessions or searches.
     has_click_rates: bool  # Not if totals leave some rows' clicks unsaid.
     keystrokes: int  # Rows that were left out, as sent while the user was still typing.
+    rows: Rows
     queries: pa.Array
     users: Array
     query: Array  # Its place in `queries`.
@@ -65,48 +75,71 @@ class Searches:
 def searches(first_day: date, files: Sequence[Path]) -> Searches:
     counted = _counted(files)
     if counted == "searches":
-        with log_view(files) as connection:
-            rows = connection.sql(_TOTAL_SEARCHES).to_arrow_table()
-            unsaid = connection.sql("FROM files WHERE clicks IS NULL AND page IS NULL LIMIT 1").fetchall()
-        query, queries = encode(rows["query"])
-        users, weight, clicks = (rows[name].to_numpy() for name in ("user", "weight", "clicks"))
-        user = np.arange(len(rows), dtype=np.int32)
-        hour = (_seconds(rows["time"], first_day) // 3600).astype(np.int16)
-        return Searches(counted, not unsaid, 0, queries, users, query, user, hour, weight, clicks)
+        return _of_totals(first_day, files)
 
     def column(name: str) -> pa.ChunkedArray:  # One at a time, to hold less.
         return pa.concat_tables(_read(file, name) for file in files)[name]
 
     query, queries = encode(column("query"))
     user, hashes = encode(column("user"))
+    page, pages = encode(column("page"))
     users, second = hashes.to_numpy(), _seconds(column("time"), first_day)
+    rank = pc.cast(column("rank"), pa.float32(), safe=False).to_numpy()
+    rows = Rows(pages, query, user, page, second, rank, np.broadcast_to(1, len(page)))
     unfinished = pruning.keystrokes(users, user, second, queries, query)
     # One number for each row, so that one sort groups the rows and brings repeats together. Its last bit is the click.
-    packed = ((query.astype(np.int64) * len(users) + user) * HOURS + second // 3600) << 1
-    packed |= column("page").is_valid().to_numpy()
-    packed = np.delete(packed, unfinished)
+    user_bits = len(users).bit_length()
+    packed = query.astype(np.int64)
+    for part, bits in ((user, user_bits), (second // 3600, HOUR_BITS), (page >= 0, 1)):
+        packed <<= bits
+        packed |= part
+    if len(unfinished):
+        packed = np.delete(packed, unfinished)
     packed.sort()
-    clicked = (packed & 1).astype(np.int8)
-    packed >>= 1
-    firsts = np.flatnonzero(changes(packed // 24))
-    packed, clicks = packed[firsts], np.maximum.reduceat(clicked, firsts)
-    hour = (packed % HOURS).astype(np.int16)
-    query, user = (part.astype(np.int32) for part in np.divmod(packed // HOURS, len(users)))
-    weight = np.ones_like(clicks)
-    return Searches(counted, True, len(unfinished), queries, users, query, user, hour, weight, clicks)
+    clicked = _pop_bits(packed, 1, np.int8)
+    hour = _pop_bits(packed, HOUR_BITS, np.int16)
+    user = _pop_bits(packed, user_bits, np.int32)
+    is_first = changes(packed, hour // 24, user)
+    clicks = np.zeros(is_first.sum(), np.int8)
+    clicks[is_first.cumsum(dtype=np.int32)[clicked > 0] - 1] = 1
+    firsts = np.flatnonzero(is_first)
+    query, user, hour, weight = packed[firsts].astype(np.int32), user[firsts], hour[firsts], np.ones_like(clicks)
+    return Searches(counted, True, len(unfinished), rows, queries, users, query, user, hour, weight, clicks)
 
 
-@contextmanager
-def log_view(files: Sequence[Path]) -> Iterator[duckdb.DuckDBPyConnection]:
-    """A connection whose view `log` has the same columns for totals as for a log of users."""
+def _of_totals(first_day: date, files: Sequence[Path]) -> Searches:
     with engine.connect() as connection:
         connection.read_parquet(list(map(str, files)), hive_partitioning=False, filename=True).create_view("files")
-        connection.sql(_TOTALS if _counted(files) == "searches" else _USERS).create_view("log")
-        yield connection
+        totals = connection.sql(_TOTALS).to_arrow_table()
+        unsaid = connection.sql("FROM files WHERE clicks IS NULL AND page IS NULL LIMIT 1").fetchall()
+    query, queries = encode(totals["query"])
+    page, pages = encode(totals["page"])
+    second, counts, clicks = (
+        _seconds(totals["time"], first_day),
+        totals["count"].to_numpy(),
+        totals["clicks"].to_numpy(),
+    )
+    is_first = changes(query, second)
+    firsts, user = np.flatnonzero(is_first), is_first.cumsum(dtype=np.int32) - 1
+    rows = Rows(pages, query, user, page, second, np.broadcast_to(np.nan, len(page)), np.maximum(clicks, 1))
+    users, hour = totals["user"].to_numpy()[firsts], (second[firsts] // 3600).astype(np.int16)
+    weight = np.add.reduceat(counts, firsts)
+    clicks = np.minimum(np.add.reduceat(clicks, firsts), weight)
+    return Searches("searches", not unsaid, 0, rows, queries, users, query[firsts], user[firsts], hour, weight, clicks)
+
+
+def _pop_bits(packed: Array, bits: int, kind: DTypeLike) -> Array:
+    """Take the last bits off each number, and return them."""
+    last: Array = packed.astype(kind) & ((1 << bits) - 1)
+    packed >>= bits
+    return last
 
 
 def _seconds(times: pa.ChunkedArray, first_day: date) -> Array:
-    return np.asarray((times.to_numpy() - np.datetime64(first_day)) // np.timedelta64(1, "s"), np.int32)
+    microseconds = times.cast(pa.timestamp("us")).to_numpy().view(np.int64) - np.datetime64(first_day, "us").view(
+        np.int64
+    )
+    return np.asarray(microseconds // 10**6, np.int32)
 
 
 def _counted(files: Sequence[Path]) -> str:

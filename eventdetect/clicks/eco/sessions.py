@@ -1,16 +1,18 @@
-"""Query sessions (section 4): what else is known of some searches, read from the log's files."""
+"""Query sessions (section 4): what else is known of some searches, from the log's own rows."""
 
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from eventdetect.arrays import Array, encode, ranges
-from eventdetect.clicks.eco.parquet import log_view
+from eventdetect.arrays import Array, changes, encode, find, ranges
+from eventdetect.clicks.eco.log import Month
 from eventdetect.clicks.eco.window import Window
 from eventdetect.personal import holds_email
 
+DAY_SECONDS = 24 * 3600
 ACTION = np.dtype(
     [
         ("search", np.int64),
@@ -22,28 +24,6 @@ ACTION = np.dtype(
         ("rank", np.float64),  # NaN: not known.
     ]
 )
-
-# A session is named by its number among all sessions. Repeated rows are one action.
-_ACTIONS = """
-WITH days AS (
-    SELECT user, query, time, page, min(rank) AS rank, max(clicks) AS clicks FROM log
-    SEMI JOIN wanted ON log.user = wanted.user AND log.time::DATE = wanted.day
-    GROUP BY ALL
-), cuts AS (
-    SELECT *, coalesce(epoch(time - lag(time) OVER (PARTITION BY user ORDER BY time)) > $pause, true) AS cut FROM days
-), sessions AS (
-    SELECT *, (sum(cut::INTEGER) OVER (ORDER BY user, time))::BIGINT AS session FROM cuts
-)
-SELECT wanted.id AS search, wanted.user, greatest(clicks, 1) AS weight, session, time, page, rank::DOUBLE AS rank
-FROM sessions
-JOIN wanted ON sessions.user = wanted.user AND sessions.time::DATE = wanted.day AND sessions.query = wanted.query
-ORDER BY search
-"""
-_VISITS = """
-SELECT sum(clicks)::BIGINT AS visits, (quantile_disc(day, 0.75) - quantile_disc(day, 0.25))::BIGINT AS spread
-FROM (SELECT DISTINCT number, user, time::DATE AS day, clicks FROM log JOIN pages USING (page))
-GROUP BY number ORDER BY number
-"""
 
 
 @dataclass(frozen=True)
@@ -65,21 +45,64 @@ class Sessions:
 
 def read_sessions(window: Window, searches: Array, session_minutes: float) -> Sessions:
     """One user's actions are one session until two of them are more than `session_minutes` apart."""
-    wanted = {
-        "id": np.ascontiguousarray(searches["id"]),
-        "user": np.ascontiguousarray(searches["user"]),
-        "day": np.datetime64(window.first_day) + searches["day"].astype(np.int64),
-        "query": window.texts(searches["query"]),
-    }
-    with log_view([file for month in window.months for file in month.files]) as connection:
-        connection.register("wanted", pa.table(wanted))
-        rows = connection.sql(_ACTIONS, params={"pause": session_minutes * 60}).to_arrow_table()
-        actions = np.empty(len(rows), ACTION)
-        for name in ("search", "user", "weight", "session", "time", "rank"):
-            actions[name] = rows[name].to_numpy()
-        actions["page"] = -1
-        actions["page"][rows["page"].is_valid().to_numpy()], pages = encode(rows["page"].drop_null())
-        connection.register("pages", pa.table({"page": pages, "number": np.arange(len(pages))}))
-        visits = connection.sql(_VISITS).to_arrow_table()
+    parts, names = zip(*(_days_of(*some) for some in window.by_month(np.sort(searches["id"]))), strict=True)
+    actions = np.concatenate(parts)
+    actions["page"], pages = encode(pa.chunked_array(names))
+
+    order = np.lexsort((actions["time"], actions["user"]))
+    is_cut = changes(actions["user"][order])
+    is_cut[1:] |= np.diff(actions["time"][order]).astype(np.int64) > session_minutes * 60
+    actions["session"][order] = is_cut.cumsum()
+    actions = actions.compress(actions["search"] >= 0)
+    # Repeated rows are one action, with the best of their ranks and the largest of their weights.
+    order = np.lexsort((-actions["weight"], actions["rank"], actions["page"], actions["time"], actions["search"]))
+    actions = actions.take(order[changes(*(actions[name][order] for name in ("search", "time", "page")))])
     actions["page"][np.isin(actions["page"], np.flatnonzero(holds_email(pages)))] = -1
-    return Sessions(actions, pages.to_pylist(), visits["visits"].to_numpy(), visits["spread"].to_numpy())
+    return Sessions(actions, pages.to_pylist(), *_visits(window, pages))
+
+
+def _days_of(month: Month, first_id: int, chosen: Array) -> tuple[Array, pa.Array]:
+    """All that the users of some searches did on the same days, and the pages that those searches led to.
+
+    The actions of other searches only keep sessions going, and their `search` is -1.
+    """
+    rows, shape = month.rows, (len(month.queries), len(month.users), len(month.day_users))
+    user, day = month.user[chosen], month.day[chosen]
+    is_wanted = np.zeros(shape[1:], bool)
+    is_wanted[user, day] = True
+    near = np.flatnonzero(is_wanted.any(axis=1).take(rows.user))
+    near = near[is_wanted[rows.user[near], rows.second[near] // DAY_SECONDS]]
+    is_chosen, places = find(
+        np.ravel_multi_index((month.query[chosen], user, day), shape),
+        np.ravel_multi_index((rows.query[near], rows.user[near], rows.second[near] // DAY_SECONDS), shape),
+    )
+    actions, page = np.zeros(len(near), ACTION), rows.page[near]
+    actions["search"] = -1
+    actions["search"][is_chosen] = first_id + chosen[places]
+    actions["user"], actions["weight"], actions["rank"] = (
+        month.users[rows.user[near]],
+        rows.clicks[near],
+        rows.rank[near],
+    )
+    actions["time"] = np.datetime64(month.first_day, "s") + rows.second[near]
+    return actions, rows.pages.take(pa.array(page, mask=(page < 0) | ~is_chosen))
+
+
+def _visits(window: Window, pages: pa.Array) -> tuple[Array, Array]:
+    """The `visits` and the `spread` of some pages."""
+    visits, days, page_days = np.zeros(len(pages)), len(window.traffic), []
+    for month in window.months:
+        rows = month.rows
+        # One more, for the rows with no click.
+        numbers = np.append(pc.index_in(rows.pages, pages).fill_null(-1).to_numpy(), -1)
+        clicked = np.flatnonzero((numbers >= 0).take(rows.page))
+        page_day = numbers[rows.page[clicked]] * days + rows.second[clicked] // DAY_SECONDS
+        visit = page_day * len(month.users) + rows.user[clicked]
+        order = visit.argsort()
+        distinct = order[changes(visit[order])]
+        visits += np.bincount(page_day[distinct] // days, rows.clicks[clicked[distinct]], len(pages))
+        page_days.append(page_day[distinct] + window.number(month.first_day))
+    page_day = np.sort(np.concatenate(page_days))
+    bounds = page_day.searchsorted(np.arange(len(pages) + 1) * days)
+    early, late = (page_day[bounds[:-1] + np.ceil(share * np.diff(bounds)).astype(int) - 1] for share in (0.25, 0.75))
+    return visits, late - early

@@ -48,7 +48,7 @@ def summary(window: Window, hurdle: float) -> Summary:
 def month_queries(window: Window, outcomes: list[Outcome]) -> pa.Table:
     """The last month's commonest queries, as rows of `click_month_queries`. Later outcomes overrule earlier ones."""
     month = window.months[-1]
-    users, clicking = _users(month)
+    users, clicking = _users(month, slice(None))
     outcomes = [Outcome(window.searches(np.zeros(0, int)), "usual"), *outcomes]
     outcome = np.zeros(len(users), int)
     for number, one in enumerate(outcomes):
@@ -91,11 +91,10 @@ def week_queries(window: Window, dispersion: float) -> list[WeekQuery]:
         return []
     stop = window.logged_days[-1] + 1
     this_week, week_before = (slice(max(stop - n * WEEK, 0), max(stop - (n - 1) * WEEK, 0)) for n in (1, 2))
-    texts, users, clicking = _week(window, this_week)
-    shown = np.flatnonzero(users >= MIN_USERS)
-    names, users, clicking = texts.take(shown), users[shown], clicking[shown]
-    earlier_texts, earlier_users, _ = _week(window, week_before)
-    before = np.append(earlier_users, 0)[pc.index_in(names, earlier_texts).fill_null(-1).to_numpy()]
+    names, users, clicking = _week(window, this_week, MIN_USERS)
+    earlier_names, earlier_users, _ = _week(window, week_before, 1)
+    again, before = pc.index_in(earlier_names, names), np.zeros_like(users)
+    before[again.drop_null()] = earlier_users[np.flatnonzero(again.is_valid())]
 
     # A query rises if it outgrew the whole log by more than chance. One is added, as none before is not never.
     growth = float(ratio(window.traffic[this_week].sum(), window.traffic[week_before].sum()))
@@ -120,25 +119,35 @@ def week_queries(window: Window, dispersion: float) -> list[WeekQuery]:
     ]
 
 
-def _week(window: Window, days: slice) -> tuple[pa.Array, Array, Array]:
-    """The queries of some days, their users and those who clicked. The days may lie in two months."""
-    searches = window.on_days(days)
-    queries, places = np.unique(searches["query"], return_inverse=True)
-    numbers, texts = encode(window.texts(queries))
-    numbers = numbers[places]
-    clicked = searches["clicks"] > 0
-    clickers = searches[clicked]
-    clickers["weight"] = clickers["clicks"]
-    return texts, users_of(numbers, searches, len(texts)), users_of(numbers[clicked], clickers, len(texts))
+def _week(window: Window, days: slice, fewest: int) -> tuple[pa.Array, Array, Array]:
+    """The queries that had at least `fewest` users on some days, their users, and those who clicked."""
+    month = window.months[-1]
+    if days.start >= (first := window.number(month.first_day)):
+        is_counted = window.is_logged[first:].copy()
+        is_counted[: days.start - first] = is_counted[days.stop - first :] = False
+        texts, (users, clicking) = month.queries, _users(month, np.flatnonzero(is_counted.take(month.day)))
+    else:  # Each month numbers queries and users in its own way, so this takes several times as long.
+        searches = window.on_days(days)
+        queries, places = np.unique(searches["query"], return_inverse=True)
+        numbers, texts = encode(window.texts(queries))
+        numbers, clicked = numbers[places], searches["clicks"] > 0
+        clickers = searches[clicked]
+        clickers["weight"] = clickers["clicks"]
+        users, clicking = users_of(numbers, searches, len(texts)), users_of(numbers[clicked], clickers, len(texts))
+    kept = np.flatnonzero(users >= fewest)
+    return texts.take(kept), users[kept], clicking[kept]
 
 
-def _users(month: Month) -> tuple[Array, Array]:
-    """Each query's distinct users, and those who clicked. A query's searches are in order of user."""
-    query = np.repeat(np.arange(len(month.queries), dtype=np.int32), np.diff(month.starts))
-    firsts = np.flatnonzero(changes(query, month.user))
-    counts = month.weight[firsts], np.maximum.reduceat(month.clicks, firsts)
-    users, clicking = (np.bincount(query[firsts], count, len(month.queries)).astype(np.int64) for count in counts)
-    return users, clicking
+def _users(month: Month, rows: Array | slice) -> tuple[Array, Array]:
+    """Each query's distinct users in some searches, and those who clicked. A query's searches are in order of user."""
+    query, user = month.query[rows], month.user[rows]
+
+    def total(counts: Array) -> Array:
+        some = np.flatnonzero(counts)
+        firsts = some[changes(query[some], user[some])]
+        return np.bincount(query[firsts], counts[firsts], len(month.queries)).astype(np.int64)
+
+    return total(month.weight[rows]), total(month.clicks[rows])
 
 
 def _commonest(texts: pa.Array, sizes: Array, most: int) -> Array:

@@ -1,6 +1,6 @@
 """The moving window: some months of a log, as one run of days."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 from functools import cached_property
 from itertools import compress
@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 from scipy.ndimage import median_filter
 
-from eventdetect.arrays import Array, changes, ranges
+from eventdetect.arrays import Array, changes, find, ranges
 from eventdetect.clicks.eco import pruning
 from eventdetect.clicks.eco.log import Month
 
@@ -60,8 +60,8 @@ class Window:
         traffic = np.zeros(len(self.day_users))
         for n, (first, month) in enumerate(zip(self._first_days, self.months, strict=True)):
             weights = self._query_weights[self._first_queries[n] : self._first_queries[n + 1]]
-            weights[month.holders[_find(month.keys, heavy)[1]].indices] = HEAVY_WEIGHT
-            weights = np.repeat(weights, np.diff(month.starts)) * month.weight
+            weights[month.holders[find(month.keys, heavy)[1]].indices] = HEAVY_WEIGHT
+            weights = weights.take(month.query) * month.weight
             traffic[first : first + len(month.day_users)] = np.bincount(month.day, weights, len(month.day_users))
         return traffic
 
@@ -98,7 +98,7 @@ class Window:
         keys = keys[changes(keys)]
         totals = np.zeros(len(keys), np.int64)
         for month in self.months:
-            present, rows = _find(month.keys, keys)
+            present, rows = find(month.keys, keys)
             totals[present] += month.totals[rows]
         return keys[totals >= least], totals[totals >= least]
 
@@ -106,7 +106,7 @@ class Window:
         """A row for each phrase, and a column for each day."""
         daily = np.zeros((len(keys), len(self.traffic)), np.float32)
         for first, month in zip(self._first_days, self.months, strict=True):
-            present, rows = _find(month.keys, keys)
+            present, rows = find(month.keys, keys)
             daily[present, first : first + month.daily.shape[1]] = month.daily[rows].toarray()
         daily[:, ~self.is_logged] = 0
         return daily
@@ -115,7 +115,7 @@ class Window:
         """The searches whose query holds a phrase."""
         queries = []
         for first, month in zip(self._first_queries, self.months, strict=False):
-            for row in _find(month.keys, np.array([key]))[1]:
+            for row in find(month.keys, np.array([key]))[1]:
                 queries.append(first + month.holders.indices[month.holders.indptr[row] : month.holders.indptr[row + 1]])
         return self.searches(np.concatenate(queries))
 
@@ -127,7 +127,7 @@ class Window:
             chosen = queries[(queries >= first) & (queries < stop)] - first
             if len(chosen):
                 lengths = month.starts[chosen + 1] - month.starts[chosen]
-                parts.append(self._searches(n, ranges(month.starts[chosen], lengths), np.repeat(chosen, lengths)))
+                parts.append(self._searches(n, ranges(month.starts[chosen], lengths)))
         return parts[0] if len(parts) == 1 else np.concatenate([np.empty(0, SEARCH), *parts])
 
     def on_days(self, days: slice) -> Array:
@@ -136,16 +136,21 @@ class Window:
         for n, (first, month) in enumerate(zip(self._first_days, self.months, strict=True)):
             start, stop = np.clip([days.start - first, days.stop - first], 0, len(month.day_users)).tolist()
             rows = np.flatnonzero((month.day >= start) & (month.day < stop))
-            parts.append(self._searches(n, rows, np.searchsorted(month.starts, rows, side="right") - 1))
+            parts.append(self._searches(n, rows))
         return np.concatenate(parts)
 
-    def _searches(self, n: int, rows: Array, queries: Array) -> Array:
+    def _searches(self, n: int, rows: Array) -> Array:
         month, found = self.months[n], np.empty(len(rows), SEARCH)
-        found["id"], found["query"] = rows + self._first_searches[n], queries + self._first_queries[n]
+        found["id"], found["query"] = rows + self._first_searches[n], month.query[rows] + self._first_queries[n]
         found["user"], found["day"] = month.users[month.user[rows]], month.day[rows]
         found["weight"], found["clicks"] = month.weight[rows], month.clicks[rows]
         found["day"] += self._first_days[n]
         return found.compress(self.is_logged[found["day"]])
+
+    def by_month(self, ids: Array) -> Iterator[tuple[Month, int, Array]]:
+        """Each month, the id of its first search, and the places in it of those of some searches that it has."""
+        for month, first in zip(self.months, self._first_searches, strict=False):
+            yield month, first, ids[(ids >= first) & (ids < first + len(month.day))] - first
 
     def in_last_month(self, queries: Array) -> Array:
         """Those of some queries that belong to the last month, by their numbers in that month."""
@@ -166,11 +171,3 @@ def head_count(searches: Array, field: str = "weight") -> int:
     """The distinct users of some searches, or with "clicks" those of them who clicked."""
     counted = searches[searches[field] > 0]
     return int(counted[field][np.unique(counted["user"], return_index=True)[1]].sum())
-
-
-def _find(ordered: Array, keys: Array) -> tuple[Array, Array]:
-    """Which keys are present, and where."""
-    rows = np.searchsorted(ordered, keys)
-    present = rows < len(ordered)
-    present[present] = ordered[rows[present]] == keys[present]
-    return present, rows[present]
