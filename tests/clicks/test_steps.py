@@ -84,7 +84,7 @@ def test_sessions_end_after_thirty_minutes_without_any_action(tmp_path):
         clicks.search(query, MARCH, user="one", second=minute * 60)
     clicks.search("d", MARCH, user="two", second=91 * 60)
     window = Window([read_month(MARCH, clicks.parquet(tmp_path)[MARCH], DEFAULTS)])
-    searches = window.searches(np.arange(5))
+    searches = window.on_days(slice(None))
     searches = searches[np.array(window.texts(searches["query"]).to_pylist()) != "between"]
     actions, places = read_sessions(window, searches, 30).of(searches)
     session = dict(zip(window.texts(searches["query"][places]).to_pylist(), actions["session"], strict=True))

@@ -41,16 +41,14 @@ class Burst:
     usual_rate: float  # The topic's share of traffic on the days outside all its bursts.
 
 
-def daily_users(searches: Array, days: int) -> Array:
-    visits = _visits(searches)
-    return np.bincount(visits["day"], visits["weight"], days)
-
-
-def daily_votes(searches: Array, days: int) -> Array:
-    """Like `daily_users`, but a user's days share one vote, so coming back again and again is no evidence."""
-    visits = _visits(searches)
-    user = np.cumsum(changes(visits["user"])) - 1
-    return np.bincount(visits["day"], visits["weight"] / np.bincount(user)[user], days).round(DECIMALS)
+def daily_votes(searches: Array, topics: Array, shape: tuple[int, int]) -> Array:
+    """Each topic's users by day. A user's days share one vote, so coming back again and again is no evidence."""
+    order = np.lexsort((searches["day"], searches["user"], topics))
+    visits = order[changes(topics[order], searches["user"][order], searches["day"][order])]
+    voter = changes(topics[visits], searches["user"][visits]).cumsum() - 1
+    cells = topics[visits] * shape[1] + searches["day"][visits]
+    votes = np.bincount(cells, searches["weight"][visits] / np.bincount(voter)[voter], shape[0] * shape[1])
+    return votes.round(DECIMALS).reshape(shape)
 
 
 def evidence(inside: Array, total: Array, traffic_share: Array, lift: float) -> Array:
@@ -90,33 +88,36 @@ def may_burst(daily: Array, traffic: Array, hurdle: float, lift: float) -> Array
 def find(votes: Array, traffic: Array, hurdle: float, lift: float) -> list[Burst]:
     """A topic's bursts, the strongest first. Raised stretches that touch are one burst."""
     stretches = _raised_stretches(votes, traffic, hurdle, lift)
-    quiet = np.ones(len(traffic), bool)
-    for _, stretch in stretches:
-        quiet[stretch] = False
-    if quiet.all():
+    if not stretches:
         return []
+    quiet = np.ones(len(traffic), bool)
+    runs: list[slice] = []
+    for _, days in sorted(stretches, key=lambda one: one[1].start):
+        quiet[days] = False
+        if runs and np.count_nonzero(traffic[runs[-1].stop : days.start]) <= PAUSE_DAYS:
+            runs[-1] = slice(runs[-1].start, max(runs[-1].stop, days.stop))
+        else:
+            runs.append(days)
     usual_rate = float(votes[quiet].sum() / traffic[quiet].sum())
-    raised = np.flatnonzero(~quiet)
-    logged_days_between = np.diff(np.cumsum(traffic > 0)[raised]) - 1
     bursts = []
-    for run in np.split(raised, np.flatnonzero(logged_days_between > PAUSE_DAYS) + 1):
-        parts = [(score, stretch) for score, stretch in stretches if run[0] <= stretch.start <= run[-1]]
+    for run in runs:
+        parts = [(score, stretch) for score, stretch in stretches if run.start <= stretch.start < run.stop]
         score, core = max(parts, key=lambda part: part[0])
         if score >= hurdle:
-            bursts.append(Burst(slice(int(run[0]), int(run[-1]) + 1), core, score, usual_rate))
+            bursts.append(Burst(run, core, score, usual_rate))
     return sorted(bursts, key=lambda burst: -burst.evidence)
 
 
 def running_sum(series: Array) -> Array:
     """The sum before each day, and after the last. The sum of a stretch is the difference of two of these."""
     sums = np.zeros(len(series) + 1)
-    np.cumsum(series, out=sums[1:])
+    np.add.accumulate(series, dtype=float, out=sums[1:])
     return sums
 
 
 def _raised_stretches(votes: Array, traffic: Array, hurdle: float, lift: float) -> list[tuple[float, slice]]:
     """Take out the stretch of days with most evidence, and look again in what is left."""
-    busy = np.flatnonzero(votes)
+    busy = votes.nonzero()[0]
     first, last = np.nonzero((busy >= busy[:, None]) & (busy < busy[:, None] + LONGEST_CORE_DAYS))
     starts, stops = busy[first], busy[last] + 1  # Of every stretch that may still be taken.
     left = np.ones(len(traffic), bool)
@@ -170,9 +171,3 @@ def _log_likelihood_ratio(inside: Array, total: Array, traffic_share: Array) -> 
     expected_inside, expected_outside = total * traffic_share, total * (1 - traffic_share)
     both = xlogy(inside, ratio(inside, expected_inside)) + xlogy(outside, ratio(outside, expected_outside))
     return np.where(inside > expected_inside, both, 0).round(DECIMALS)
-
-
-def _visits(searches: Array) -> Array:
-    """One search for each user and day, in order of user."""
-    order = np.lexsort((searches["day"], searches["user"]))
-    return searches.take(order[changes(searches["user"][order], searches["day"][order])])

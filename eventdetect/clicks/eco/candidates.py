@@ -1,13 +1,16 @@
 """The nodes of the graph: every query with enough support, as in the paper, or the phrases that burst."""
 
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from scipy.sparse import triu
 
-from eventdetect.arrays import Array, encode, groups, ranges, runs, users_of
+from eventdetect.arrays import Array, encode, find, groups, incidence, runs, users_of
 from eventdetect.clicks.eco import bursts, clustering
 from eventdetect.clicks.eco.verdicts import Hurdles
 from eventdetect.clicks.eco.window import SEARCH, Window
@@ -37,7 +40,7 @@ class _Phrase:
 
 def supported_queries(window: Window, settings: ClickSettings) -> Candidates:
     numbers, texts = encode(pa.chunked_array([month.queries for month in window.months]))
-    searches = window.searches(np.arange(len(numbers)))
+    searches = window.on_days(slice(None))
     owners = numbers[searches["query"]]
     users = users_of(owners, searches, len(texts))
     searches = searches[users[owners] >= settings.min_support]
@@ -50,51 +53,69 @@ def bursting_phrases(window: Window, keys: Array, hurdles: Hurdles, settings: Cl
     So "mother's day" explains the rise of "day", while "easter" takes its eggs, baskets and recipes with it.
     """
 
-    def test(searches: Array) -> _Phrase | None:
-        votes = bursts.daily_votes(searches, len(window.traffic))
-        found = bursts.find(votes, window.traffic, hurdles.candidate, settings.min_lift)
-        return _Phrase(searches, votes, found[0]) if found and round(votes.sum()) >= settings.min_support else None
+    def bursting(searches: Array, owners: Array, count: int) -> Iterator[_Phrase]:
+        daily = bursts.daily_votes(searches, owners, (count, len(window.traffic)))
+        bounds = owners.searchsorted(np.arange(count + 1))
+        for n in np.flatnonzero(daily.sum(axis=1).round() >= settings.min_support):
+            if found := bursts.find(daily[n], window.traffic, hurdles.candidate, settings.min_lift):
+                yield _Phrase(searches[bounds[n] : bounds[n + 1]].copy(), daily[n], found[0])
 
-    phrases = []
+    phrases: list[_Phrase] = []
     for batch in np.array_split(keys, len(keys) // BATCH_PHRASES + 1):
-        for key in batch[
-            bursts.may_burst(window.daily_users(batch), window.traffic, hurdles.candidate, settings.min_lift)
-        ]:
-            if phrase := test(window.holding(key)):
-                phrases.append(phrase)
+        passed = bursts.may_burst(window.daily_users(batch), window.traffic, hurdles.candidate, settings.min_lift)
+        phrases += bursting(*window.holding(batch[passed]), passed.sum())
     phrases.sort(key=lambda phrase: -phrase.burst.evidence)
-    strong = [phrase for phrase in phrases if phrase.burst.evidence >= hurdles.event]
-    # A phrase can only be part of another that holds its first search, so these are indexed by that search.
-    firsts = np.array([phrase.searches["id"][0] for phrase in strong], np.int64)
-    by_first = np.argsort(firsts)
-    firsts = firsts[by_first]
+    apart = _parts_with_own_time(phrases, window.traffic, hurdles, settings) if phrases else {}
 
     taken = np.zeros(window.size, bool)
     topics = []
     for rank, whole in enumerate(phrases):
-        starts, stops = (np.searchsorted(firsts, whole.searches["id"], side) for side in ("left", "right"))
-        inside = np.sort(by_first[ranges(starts, stops - starts)])
-        parts = [strong[n] for n in inside[inside > rank]]
-        apart = [part for part in parts if _keeps_own_time(part, whole, window.traffic, settings)]
-        for phrase in (*apart, whole):
-            left = phrase.searches[~taken[phrase.searches["id"]]]
-            if len(left) == len(phrase.searches) or (len(left) and test(left)):
+        for phrase in (*apart.get(rank, ()), whole):
+            left = phrase.searches.compress(~taken[phrase.searches["id"]])
+            if len(left) == len(phrase.searches) or (len(left) and any(bursting(left, np.zeros(len(left), int), 1))):
                 taken[left["id"]] = True
                 topics.append(left)
     return _gather(window, topics)
 
 
-def _keeps_own_time(part: _Phrase, whole: _Phrase, traffic: Array, settings: ClickSettings) -> bool:
-    """Whether a longer phrase is another topic than the rest of its word, as "just dance" is to "dance central"."""
-    if part.burst.days == whole.burst.days:
-        return False
-    if part.searches["weight"].sum() > PART_SHARE * whole.searches["weight"].sum():
-        return False
-    inside = np.isin(whole.searches["id"], part.searches["id"], assume_unique=True)
-    if inside.sum() < len(part.searches):
-        return False
-    votes = np.stack([part.votes, bursts.daily_votes(whole.searches[~inside], len(traffic))])
-    return bool(clustering.evolution(votes, traffic, np.array([0]), np.array([1]))[0] < settings.evolution_min)
+def _parts_with_own_time(
+    phrases: list[_Phrase], traffic: Array, hurdles: Hurdles, settings: ClickSettings
+) -> dict[int, list[_Phrase]]:
+    """For a phrase's rank, the parts that are other topics than the rest, as "just dance" is to "dance central".
+
+    A part is a weaker phrase whose searches all hold this one too.
+    """
+    lengths = np.array([len(phrase.searches) for phrase in phrases])
+    owners = np.arange(len(phrases)).repeat(lengths)
+    searches = np.concatenate([phrase.searches for phrase in phrases])
+    _, firsts, search = np.unique(searches["id"], return_index=True, return_inverse=True)
+    holds = incidence(owners, search, (len(phrases), len(firsts)))
+    shared = triu(holds.astype(np.int32) @ holds.T, 1).tocoo()
+    whole, part = (side[shared.data == lengths[shared.col]].astype(int) for side in (shared.row, shared.col))
+
+    sizes = np.bincount(owners, searches["weight"])
+    is_strong = np.array([phrase.burst.evidence >= hurdles.event for phrase in phrases])
+    days = np.array([(phrase.burst.days.start, phrase.burst.days.stop) for phrase in phrases])
+    kept = is_strong[part] & (sizes[part] <= PART_SHARE * sizes[whole]) & (days[part] != days[whole]).any(axis=1)
+    whole, part = whole[kept], part[kept]
+
+    # Without a part, only its own users vote otherwise. A word such as "news" is too large to count anew for each.
+    user, users = encode(searches["user"].copy())
+    users_of_parts = incidence(owners, user, (len(phrases), len(users)))[part]
+    pair, theirs = (users_of_parts @ incidence(user, search, (len(users), len(firsts)))).nonzero()
+    held = owners * len(firsts) + search
+    in_whole, in_part = (find(held, side[pair] * len(firsts) + theirs)[0] for side in (whole, part))
+    with_part, without_part = (
+        bursts.daily_votes(searches.take(firsts[theirs[some]]), pair[some], (len(part), len(traffic)))
+        for some in (in_whole, in_whole & ~in_part)
+    )
+    votes, pairs = np.stack([phrase.votes for phrase in phrases]), np.arange(len(part))
+    series = np.vstack([votes[part], votes[whole] - with_part + without_part])
+    is_apart = clustering.evolution(series, traffic, pairs, pairs + len(pairs)) < settings.evolution_min
+    apart = defaultdict[int, list[_Phrase]](list)
+    for rank, its_part in sorted(zip(whole[is_apart].tolist(), part[is_apart].tolist(), strict=True)):
+        apart[rank].append(phrases[its_part])
+    return apart
 
 
 def _gather(window: Window, topics: list[Array]) -> Candidates:

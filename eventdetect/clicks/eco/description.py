@@ -1,6 +1,8 @@
 """From a burst that passed the test to an event: its days, label, queries, pages, graph and series."""
 
+from collections import defaultdict
 from dataclasses import dataclass
+from functools import cached_property
 from heapq import nsmallest
 
 import numpy as np
@@ -42,13 +44,13 @@ class Describer:
         # Relative to the size of the log, or a later rise in traffic would make the tail look like the peak.
         days = main_days((topic.votes - burst.usual_rate * traffic) / window.level, burst.days)
         during = (topic.searches["day"] >= days.start) & (topic.searches["day"] < days.stop)
-        searches, count = topic.searches[during], head_count(topic.searches[during])
+        searches = topic.searches.compress(during)
+        count = head_count(searches)
         wordings = Wordings(window, topic.searches, during, self.vocabulary)
         if count < self.settings.clicks.min_users or not (label := wordings.label()):
             return None
 
-        users = bursts.daily_users(topic.searches, len(traffic))
-        expected = _expected(users, topic, burst, days).round(2)
+        users, expected = topic.users, _expected(topic, burst, days).round(2)
         usual = float(expected[days].sum())
         times_usual = round(float(users[days].sum() / usual), 1) if usual >= 1 else None
         peak = days.start + int(
@@ -81,9 +83,9 @@ class Describer:
             evidence_needed=round(self.hurdles.early if provisional else self.hurdles.event, 1),
             counted=window.counted,
             campaign=campaigns.is_link(label, wordings, shown, days, self.sessions),
-            queries=ranking.queries(shown, edges),
+            queries=ranking.queries(shown, tuple(edge[:2] for edge in edges)),
             pages=pages,
-            edges=[Edge(shown[one].text, shown[other].text, *rest) for one, other, *rest in edges.tolist()],
+            edges=[Edge(shown[one].text, shown[other].text, *rest) for one, other, *rest in edges],
             series=[
                 Day(window.date(n), int(users[n]), float(expected[n]))
                 for n in logged[(logged >= around.start) & (logged < around.stop)].tolist()
@@ -99,7 +101,7 @@ class Describer:
             event, raised, wordings.shares(), opening, verdicts.is_early(burst, evidence, topic, self.hurdles)
         )
 
-    def _edges(self, shown: list[Shown], nodes: Array) -> Array:
+    def _edges(self, shown: list[Shown], nodes: Array) -> list[tuple[int, int, str, float]]:
         """What really brought the shown queries together: a phrase that they hold, or an edge between two phrases.
 
         A node is drawn as its commonest query. `nodes` has the node of each of the event's searches.
@@ -110,43 +112,57 @@ class Describer:
             first = first_of_node.setdefault(int(np.bincount(nodes[shown[number].rows]).argmax()), number)
             if first != number:
                 found.append((first, number, "phrase", 1.0))
-        drawn = np.isin(self.joins["first"], list(first_of_node)) & np.isin(self.joins["second"], list(first_of_node))
-        for one, other, kind, weight in self.joins[drawn].tolist():
-            found.append((first_of_node[one], first_of_node[other], kind, weight))
-        return np.array(sorted(found), self.joins.dtype)
+        for node, number in first_of_node.items():
+            for other, kind, weight in self._joins_to.get(node, ()):
+                if other in first_of_node:
+                    found.append((first_of_node[other], number, kind, weight))
+        return sorted(found)
+
+    @cached_property
+    def _joins_to(self) -> dict[int, list[tuple[int, str, float]]]:
+        joins = defaultdict(list)
+        for first, second, kind, weight in self.joins.tolist():
+            joins[second].append((first, kind, weight))
+        return joins
+
+    @cached_property
+    def _collections(self) -> tuple[Array, list[str]]:
+        """For each day and hour of the window, the number of its collection; and when each collection starts."""
+        granularity = self.settings.clicks.granularity
+        hours = np.datetime64(self.window.first_day, "h") + np.arange(len(self.window.traffic) * 24).reshape(-1, 24)
+        starts, numbers = np.unique(bipartite_graph.collections(hours, granularity), return_inverse=True)
+        texts = np.datetime_as_string(starts, "m" if granularity == "hour" else "D").tolist()
+        return numbers.reshape(hours.shape), [text.replace("T", " ") for text in texts]
 
     def _strengths(self, shown: list[Shown], days: slice, around: slice) -> list[Strength]:
         """The strength vectors of the event's query-page pairs with most users."""
-        granularity, names = self.settings.clicks.granularity, self.sessions.pages
+        names, (collections, starts) = self.sessions.pages, self._collections
         histories = [within(query.history, around) for query in shown]
-        searches = np.concatenate(histories)
-        actions, places = self.sessions.of(searches)
+        actions, places = self.sessions.of(np.concatenate(histories))
         clicked = actions["page"] >= 0
-        clicks, places = actions[clicked], places[clicked]
-        query = np.repeat(np.arange(len(shown)), list(map(len, histories)))[places]
+        clicks = actions.compress(clicked)
+        query = np.arange(len(shown)).repeat(list(map(len, histories)))[places[clicked]]
         pairs, pair = np.unique(query * len(names) + clicks["page"], return_inverse=True)
-        during = (searches["day"][places] >= days.start) & (searches["day"][places] < days.stop)
-        users = users_of(pair[during], clicks[during], len(pairs))
+        day, hour = np.divmod((clicks["time"] - np.datetime64(self.window.first_day)) // np.timedelta64(1, "h"), 24)
+        during = (day >= days.start) & (day < days.stop)
+        users = users_of(pair[during], clicks.compress(during), len(pairs))
         named = [
-            (-users[n], pairs[n] // len(names), names[pairs[n] % len(names)], n)
-            for n in np.flatnonzero(users >= MIN_USERS)
+            (-count, number // len(names), names[number % len(names)], n)
+            for n, (count, number) in enumerate(zip(users.tolist(), pairs.tolist(), strict=True))
+            if count >= MIN_USERS
         ]
-
-        hours = np.arange(*(np.datetime64(self.window.date(n), "h") for n in (around.start, around.stop)))
-        starts = np.unique(
-            bipartite_graph.collections(hours[np.repeat(self.window.is_logged[around], 24)], granularity)
-        )
-        labels = np.datetime_as_string(starts, "m" if granularity == "hour" else "D").tolist()
-        collection = np.searchsorted(starts, bipartite_graph.collections(clicks["time"], granularity))
-        found = []
-        for rank, (_, number, page, n) in enumerate(nsmallest(SHOWN_PAIRS, named), 1):
-            counts = np.bincount(collection[pair == n], clicks["weight"][pair == n], len(starts))
-            vector = bipartite_graph.strengths(counts[None])[0].round(4).tolist()
-            found += [
-                Strength(rank, start.replace("T", " "), shown[number].text, page, strength)
-                for start, strength in zip(labels, vector, strict=True)
-            ]
-        return found
+        best = nsmallest(SHOWN_PAIRS, named)
+        listed = np.unique(collections[around][self.window.is_logged[around]])
+        collection = collections[day, hour]
+        counts = np.zeros((len(best), len(listed)))
+        for row, (*_, n) in zip(counts, best, strict=True):
+            row[:] = np.bincount(collection[pair == n], clicks["weight"][pair == n], len(starts))[listed]
+        vectors = bipartite_graph.strengths(counts).round(4).tolist()
+        return [
+            Strength(rank, starts[n], shown[number].text, page, strength)
+            for rank, ((_, number, page, _), vector) in enumerate(zip(best, vectors, strict=True), 1)
+            for n, strength in zip(listed.tolist(), vector, strict=True)
+        ]
 
     def _unmet(self, shown: list[Shown], burst: Burst, days: slice) -> list[UnmetSearch]:
         """The queries that rose with the event, and that few of their users clicked anything for."""
@@ -165,7 +181,7 @@ class Describer:
         return found
 
 
-def _expected(users: Array, topic: Topic, burst: Burst, days: slice) -> Array:
+def _expected(topic: Topic, burst: Burst, days: slice) -> Array:
     """Users by day, had the topic kept pace with all others as in the weeks before (at the log's start, after).
 
     The burst test's own baseline leaves out a long build-up, and so may be far below what anyone would have expected.
@@ -177,7 +193,7 @@ def _expected(users: Array, topic: Topic, burst: Burst, days: slice) -> Array:
     if len(chosen) < verdicts.OPENING_DAYS:
         chosen = np.append(chosen, days.stop + np.flatnonzero(ordinary[days.stop :])[:USUAL_DAYS])
     others = topic.window.traffic_without(topic.searches)
-    return np.asarray(others * ratio(users[chosen].sum(), others[chosen].sum()))
+    return np.asarray(others * ratio(topic.users[chosen].sum(), others[chosen].sum()))
 
 
 def _size(times_usual: float | None, users: int, counted: str) -> str:

@@ -45,12 +45,21 @@ class _Phrase:
 
 
 class Vocabulary:
-    """The terms of words. Each call to the analyser costs milliseconds, so all events share one."""
+    """The texts of some queries, and the terms of their words. Looking them up for each event would take far longer."""
 
-    def __init__(self, language: str, queries: pa.Array) -> None:
+    def __init__(self, language: str, window: Window, queries: Array) -> None:
         self._analyser, self._terms = analyser(language), dict[str, list[str]]()
         self.stop_terms = self._analyser.stop_terms
-        self._learn(pc.ascii_split_whitespace(queries).flatten().unique().to_pylist())
+        self._queries = queries  # In order.
+        self._numbers, texts = encode(window.texts(queries))
+        self._texts: list[str] = texts.to_pylist()
+        self._learn(pc.ascii_split_whitespace(texts).flatten().unique().to_pylist())
+
+    def texts(self, queries: Array) -> tuple[Array, list[str]]:
+        """A number for each of some queries, and the distinct texts that these stand for."""
+        numbers = self._numbers[self._queries.searchsorted(queries)]
+        distinct = np.unique(numbers)
+        return distinct.searchsorted(numbers), [self._texts[n] for n in distinct.tolist()]
 
     def terms(self, texts: Iterable[str]) -> list[tuple[str, ...]]:
         words = [text.split(" ") for text in texts]
@@ -66,19 +75,18 @@ class Wordings:
     """What the users of a topic typed. `during` says which of its searches are the event's."""
 
     def __init__(self, window: Window, topic: Array, during: Array, vocabulary: Vocabulary) -> None:
-        self._topic, self._searches = topic, (searches := topic[during])
+        self._topic, self._searches = topic, (searches := topic.compress(during))
         self._vocabulary, self._user = vocabulary, searches["user"]
         self._may_be_unfinished = window.may_hold_keystrokes
         self._weights = None  # Counting is much faster without them.
         if window.counted == "searches":
             self._weights = dict(zip(self._user.tolist(), searches["weight"].tolist(), strict=True))
-        self._topic_numbers, texts = encode(window.texts(topic["query"]))
+        self._topic_numbers, self._texts = vocabulary.texts(topic["query"])
         self._numbers = self._topic_numbers[during]
-        self._texts: list[str] = texts.to_pylist()
-        counts = users_of(self._numbers, searches, len(texts)).tolist()
+        counts = users_of(self._numbers, searches, len(self._texts)).tolist()
         order = [(-count, len(text), text) for count, text in zip(counts, self._texts, strict=True)]
         commonest = nsmallest(MOST_QUERIES, (n for n, count in enumerate(counts) if count), order.__getitem__)
-        self._rows = {self._texts[n]: np.flatnonzero(self._numbers == n) for n in commonest}
+        self._rows = {self._texts[n]: (self._numbers == n).nonzero()[0] for n in commonest}
         self._users = {query: set(self._user[rows].tolist()) for query, rows in self._rows.items()}
         self.typed = {self._texts[n]: counts[n] for n in commonest}  # The users of each, as a whole query.
         self._phrases = self._find_phrases()
@@ -122,7 +130,7 @@ class Wordings:
         is_its_query = np.zeros(len(self._texts), bool)
         is_its_query[self._numbers[rows]] = True
         users = head_count(self._searches[rows]) if is_phrase else self.typed[text]
-        return Shown(text, is_phrase, users, rows, self._topic[is_its_query[self._topic_numbers]])
+        return Shown(text, is_phrase, users, rows, self._topic.compress(is_its_query[self._topic_numbers]))
 
     def shares(self) -> dict[str, float]:
         """The share of users who typed each of the commonest keywords and pairs of them."""

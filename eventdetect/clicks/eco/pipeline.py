@@ -61,16 +61,18 @@ def _tested(
     yield Outcome(nodes.searches[navigational[nodes.owners]], "navigational"), None
 
     cluster, joins = clustering.clusters(edges, series, traffic, clicks)
-    promising = bursts.may_burst(daily(cluster[nodes.owners]), traffic, hurdles.candidate, clicks.min_lift)
+    topics = cluster[nodes.owners]
+    users = daily(topics)
+    promising = bursts.may_burst(users, traffic, hurdles.candidate, clicks.min_lift)
     promising[cluster[navigational]] = False
 
-    vocabulary = Vocabulary(settings.language, window.texts(np.unique(nodes.searches["query"])))
+    vocabulary = Vocabulary(settings.language, window, np.unique(nodes.searches["query"]))
     describer = Describer(window, sessions, vocabulary, joins, hurdles, settings)
-    members = groups(cluster[nodes.owners])
-    for rows in (members[n] for n in np.flatnonzero(promising)):
-        searches = nodes.searches[rows]
-        votes = bursts.daily_votes(searches, len(traffic))
-        topic = Topic(window, searches, votes, bursts.find(votes, traffic, hurdles.early, clicks.min_lift))
+    members, daily_votes = groups(topics), bursts.daily_votes(nodes.searches, topics, users.shape)
+    for n in np.flatnonzero(promising):
+        rows, votes = members[n], daily_votes[n]
+        searches = nodes.searches.take(rows)
+        topic = Topic(window, searches, users[n], votes, bursts.find(votes, traffic, hurdles.early, clicks.min_lift))
         for burst in topic.bursts:
             verdict, evidence = verdicts.judge(burst, topic, hurdles, settings)
             finding = describer.finding(topic, nodes.owners[rows], burst, evidence) if verdict == "event" else None

@@ -1,5 +1,7 @@
 """Ranking (section 6.1): queries by their place in the event's graph and their support, pages by support and rank."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from eventdetect.arrays import Array, groups, ratio, users_of
@@ -40,21 +42,28 @@ def _steps(adjacent: Array) -> Array:
     return steps
 
 
-def queries(shown: list[Shown], edges: Array) -> list[RankedQuery]:
-    """Support counts most. Closeness can add as much again, and so can being a link that holds the graph together."""
-    adjacent = np.zeros((len(shown), len(shown)), bool)
-    adjacent[edges["first"], edges["second"]] = adjacent[edges["second"], edges["first"]] = True
+@lru_cache(maxsize=1024)  # Most events have one of a few small graphs.
+def _places_in_graph(count: int, links: tuple[tuple[int, int], ...]) -> tuple[Array, Array, Array]:
+    """For each node, whether it is in the dominating set, its closeness, and the credit that it gets for both."""
+    adjacent = np.zeros((count, count), bool)
+    for one, other in links:
+        adjacent[one, other] = adjacent[other, one] = True
     dominating, close = dominating_set(adjacent), closeness(adjacent).round(3)
+    return dominating, close, 1 + close + (dominating & adjacent.any(axis=1))
+
+
+def queries(shown: list[Shown], links: tuple[tuple[int, int], ...]) -> list[RankedQuery]:
+    """Support counts most. Closeness can add as much again, and so can being a link that holds the graph together."""
+    dominating, close, credit = _places_in_graph(len(shown), links)
     users = [query.users for query in shown]
-    merit = users * (1 + close + (dominating & adjacent.any(axis=1)))
     return [
         RankedQuery(rank, shown[n].text, shown[n].is_phrase, users[n], bool(dominating[n]), float(close[n]))
-        for rank, n in enumerate(np.argsort(-merit, kind="stable"), 1)
+        for rank, n in enumerate((-credit * users).argsort(kind="stable"), 1)
     ]
 
 
 def pages(actions: Array, sessions: Sessions) -> list[Page]:
-    clicks = actions[actions["page"] >= 0]
+    clicks = actions.compress(actions["page"] >= 0)
     numbers, page = np.unique(clicks["page"], return_inverse=True)
     users = users_of(page, clicks, len(numbers))
     ranked = ~np.isnan(clicks["rank"])

@@ -35,8 +35,9 @@ class Sessions:
 
     def of(self, searches: Array) -> tuple[Array, Array]:
         """The actions of some searches, and for each action the place of its search among them."""
-        starts, stops = (np.searchsorted(self._searches, searches["id"], side) for side in ("left", "right"))
-        return self.actions[ranges(starts, stops - starts)], np.repeat(np.arange(len(searches)), stops - starts)
+        starts = self._searches.searchsorted(searches["id"])
+        lengths = self._searches.searchsorted(searches["id"], "right") - starts
+        return self.actions.take(ranges(starts, lengths)), np.arange(len(searches)).repeat(lengths)
 
     @cached_property
     def _searches(self) -> Array:

@@ -12,7 +12,7 @@ from eventdetect.clicks.eco.bursts import SHOULDER_EVIDENCE
 from eventdetect.clicks.eco.events import Summary, Verdict, WeekQuery
 from eventdetect.clicks.eco.log import Month
 from eventdetect.clicks.eco.verdicts import OPENING_DAYS
-from eventdetect.clicks.eco.window import Window
+from eventdetect.clicks.eco.window import SEARCH, Window
 from eventdetect.settings.clicks import MIN_USERS, MONTH_QUERIES
 
 WEEK = 7
@@ -49,7 +49,7 @@ def month_queries(window: Window, outcomes: list[Outcome]) -> pa.Table:
     """The last month's commonest queries, as rows of `click_month_queries`. Later outcomes overrule earlier ones."""
     month = window.months[-1]
     users, clicking = _users(month, slice(None))
-    outcomes = [Outcome(window.searches(np.zeros(0, int)), "usual"), *outcomes]
+    outcomes = [Outcome(np.empty(0, SEARCH), "usual"), *outcomes]
     outcome = np.zeros(len(users), int)
     for number, one in enumerate(outcomes):
         outcome[window.in_last_month(one.searches["query"])] = number
@@ -123,9 +123,8 @@ def _week(window: Window, days: slice, fewest: int) -> tuple[pa.Array, Array, Ar
     """The queries that had at least `fewest` users on some days, their users, and those who clicked."""
     month = window.months[-1]
     if days.start >= (first := window.number(month.first_day)):
-        is_counted = window.is_logged[first:].copy()
-        is_counted[: days.start - first] = is_counted[days.stop - first :] = False
-        texts, (users, clicking) = month.queries, _users(month, np.flatnonzero(is_counted.take(month.day)))
+        rows = np.flatnonzero(window.logged_among(days)[first:].take(month.day))
+        texts, (users, clicking) = month.queries, _users(month, rows)
     else:  # Each month numbers queries and users in its own way, so this takes several times as long.
         searches = window.on_days(days)
         queries, places = np.unique(searches["query"], return_inverse=True)

@@ -99,6 +99,7 @@ class Topic:
 
     window: Window
     searches: Array
+    users: Array  # By day.
     votes: Array
     bursts: list[Burst]
 
@@ -131,18 +132,19 @@ def judge(burst: Burst, topic: Topic, needed: Hurdles, settings: StreamSettings)
 
 def beyond_weekday(burst: Burst, votes: Array, traffic: Array, lift: float) -> float:
     """The evidence that is left when each day is compared with the same weekday of other weeks."""
-    rates = np.where(traffic > 0, ratio(votes, traffic), np.nan)
-    rates[burst.days] = np.nan
-    usual = [_median(rates[weekday::7]) for weekday in range(7)]
-    expected = (np.resize(np.maximum(usual, burst.usual_rate), len(traffic)) * traffic)[burst.core].sum()
+    rates = [vote / size if size else None for vote, size in zip(votes.tolist(), traffic.tolist(), strict=True)]
+    rates[burst.days] = [None] * len(rates[burst.days])
+    core = range(burst.core.start, burst.core.stop)
+    usual = {day % 7: _median(rates[day % 7 :: 7]) for day in core[:7]}
+    expected = sum(max(usual[day % 7], burst.usual_rate) * traffic[day] for day in core)
     seen = votes[burst.core].sum()
     if seen < lift**LENIENCY * expected:  # Medians of a few days are noisy, hence the milder lift.
         return 0.0
     return round(min(burst.evidence, float(kl_div(seen, expected))), DECIMALS)
 
 
-def _median(rates: Array) -> float:
-    known = rates[~np.isnan(rates)].tolist()
+def _median(rates: list[float | None]) -> float:
+    known = [rate for rate in rates if rate is not None]
     return median(known) if known else 0.0
 
 

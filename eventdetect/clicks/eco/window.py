@@ -111,33 +111,32 @@ class Window:
         daily[:, ~self.is_logged] = 0
         return daily
 
-    def holding(self, key: np.uint64) -> Array:
-        """The searches whose query holds a phrase."""
-        queries = []
-        for first, month in zip(self._first_queries, self.months, strict=False):
-            for row in find(month.keys, np.array([key]))[1]:
-                queries.append(first + month.holders.indices[month.holders.indptr[row] : month.holders.indptr[row + 1]])
-        return self.searches(np.concatenate(queries))
-
-    def searches(self, queries: Array) -> Array:
-        """The searches of some queries, as an array of `SEARCH`. Those in gaps of the log are left out."""
-        parts = []
+    def holding(self, keys: Array) -> tuple[Array, Array]:
+        """The searches that hold each of some phrases, one phrase after another, and for each the phrase's place."""
+        parts, owners = [], []
         for n, month in enumerate(self.months):
-            first, stop = self._first_queries[n : n + 2]
-            chosen = queries[(queries >= first) & (queries < stop)] - first
-            if len(chosen):
-                lengths = month.starts[chosen + 1] - month.starts[chosen]
-                parts.append(self._searches(n, ranges(month.starts[chosen], lengths)))
-        return parts[0] if len(parts) == 1 else np.concatenate([np.empty(0, SEARCH), *parts])
+            present, rows = find(month.keys, keys)
+            held = month.holders[rows].tocoo()
+            lengths = month.starts[held.col + 1] - month.starts[held.col]
+            parts.append(self._searches(n, ranges(month.starts[held.col], lengths)))
+            owners.append(np.flatnonzero(present)[held.row].repeat(lengths))
+        searches, owner = np.concatenate(parts), np.concatenate(owners)
+        logged = np.flatnonzero(self.is_logged[searches["day"]])
+        order = logged[owner[logged].argsort(kind="stable")]
+        return searches.take(order), owner[order]
 
     def on_days(self, days: slice) -> Array:
-        """All the searches of some days."""
-        parts = []
-        for n, (first, month) in enumerate(zip(self._first_days, self.months, strict=True)):
-            start, stop = np.clip([days.start - first, days.stop - first], 0, len(month.day_users)).tolist()
-            rows = np.flatnonzero((month.day >= start) & (month.day < stop))
-            parts.append(self._searches(n, rows))
+        """All the searches of some days, but for those in gaps of the log."""
+        is_wanted = self.logged_among(days)
+        months = enumerate(zip(self._first_days, self.months, strict=True))
+        parts = [self._searches(n, np.flatnonzero(is_wanted[first:].take(month.day))) for n, (first, month) in months]
         return np.concatenate(parts)
+
+    def logged_among(self, days: slice) -> Array:
+        """For each day of the window, whether it is one of these and is no gap."""
+        is_among = np.zeros_like(self.is_logged)
+        is_among[days] = self.is_logged[days]
+        return is_among
 
     def _searches(self, n: int, rows: Array) -> Array:
         month, found = self.months[n], np.empty(len(rows), SEARCH)
@@ -145,7 +144,7 @@ class Window:
         found["user"], found["day"] = month.users[month.user[rows]], month.day[rows]
         found["weight"], found["clicks"] = month.weight[rows], month.clicks[rows]
         found["day"] += self._first_days[n]
-        return found.compress(self.is_logged[found["day"]])
+        return found
 
     def by_month(self, ids: Array) -> Iterator[tuple[Month, int, Array]]:
         """Each month, the id of its first search, and the places in it of those of some searches that it has."""
@@ -169,5 +168,5 @@ def within(searches: Array, days: slice) -> Array:
 
 def head_count(searches: Array, field: str = "weight") -> int:
     """The distinct users of some searches, or with "clicks" those of them who clicked."""
-    counted = searches[searches[field] > 0]
-    return int(counted[field][np.unique(counted["user"], return_index=True)[1]].sum())
+    counts = zip(searches["user"].tolist(), searches[field].tolist(), strict=True)
+    return sum({user: count for user, count in counts if count}.values())
