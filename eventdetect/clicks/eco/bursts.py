@@ -80,8 +80,11 @@ def may_burst(daily: Array, traffic: Array, hurdle: float, lift: float) -> Array
         best_case = excess.max(axis=0) + totals * shares.min()
         rows = np.flatnonzero(~passed & (best_case * -np.log(shares.min()) >= hurdle))
         rows = rows[evidence(best_case[rows], totals[rows], shares.min(), lift) >= hurdle]
-        inside = excess[:, rows].T + np.outer(totals[rows], shares)
-        passed[rows] = (evidence(inside, totals[rows, None], shares, lift) >= hurdle).any(axis=1)
+        # Chi-squared is never below the evidence, and spares the logarithms of most stretches.
+        start, place = np.nonzero(excess[:, rows] >= np.sqrt(hurdle * np.outer(shares * (1 - shares), totals[rows])))
+        rows, shares = rows[place], shares[start]
+        inside = excess[start, rows] + totals[rows] * shares
+        passed[rows[evidence(inside, totals[rows], shares, lift) >= hurdle]] = True
     return passed
 
 

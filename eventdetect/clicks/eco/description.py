@@ -1,6 +1,5 @@
 """From a burst that passed the test to an event: its days, label, queries, pages, graph and series."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from heapq import nsmallest
@@ -34,12 +33,11 @@ class Describer:
     window: Window
     sessions: Sessions
     vocabulary: Vocabulary
-    joins: Array  # The edges that made the clusters.
     hurdles: verdicts.Hurdles
     settings: StreamSettings
 
-    def finding(self, topic: Topic, nodes: Array, burst: Burst, evidence: float) -> Finding | None:
-        """`nodes` has the node of each of the topic's searches. Nothing comes of too few users, or no shared words."""
+    def finding(self, topic: Topic, nodes: Array, joins: Array, burst: Burst, evidence: float) -> Finding | None:
+        """`nodes` has each search's node, and `joins` the topic's edges. Too few users or shared words give nothing."""
         window, traffic, logged = self.window, self.window.traffic, self.window.logged_days
         # Relative to the size of the log, or a later rise in traffic would make the tail look like the peak.
         days = main_days((topic.votes - burst.usual_rate * traffic) / window.level, burst.days)
@@ -61,7 +59,7 @@ class Describer:
         provisional = verdicts.is_going_on(burst, window)
 
         shown = wordings.shown(label)
-        edges = self._edges(shown, nodes[during])
+        edges = _edges(shown, nodes[during], joins)
         pages = ranking.pages(self.sessions.of(searches)[0], self.sessions)
         size = _size(times_usual, count, window.counted)
         event = ClickEvent(
@@ -100,30 +98,6 @@ class Describer:
         return Finding(
             event, raised, wordings.shares(), opening, verdicts.is_early(burst, evidence, topic, self.hurdles)
         )
-
-    def _edges(self, shown: list[Shown], nodes: Array) -> list[tuple[int, int, str, float]]:
-        """What really brought the shown queries together: a phrase that they hold, or an edge between two phrases.
-
-        A node is drawn as its commonest query. `nodes` has the node of each of the event's searches.
-        """
-        first_of_node: dict[int, int] = {}
-        found = []
-        for number in sorted(range(len(shown)), key=lambda n: -shown[n].users):
-            first = first_of_node.setdefault(int(np.bincount(nodes[shown[number].rows]).argmax()), number)
-            if first != number:
-                found.append((first, number, "phrase", 1.0))
-        for node, number in first_of_node.items():
-            for other, kind, weight in self._joins_to.get(node, ()):
-                if other in first_of_node:
-                    found.append((first_of_node[other], number, kind, weight))
-        return sorted(found)
-
-    @cached_property
-    def _joins_to(self) -> dict[int, list[tuple[int, str, float]]]:
-        joins = defaultdict(list)
-        for first, second, kind, weight in self.joins.tolist():
-            joins[second].append((first, kind, weight))
-        return joins
 
     @cached_property
     def _collections(self) -> tuple[Array, list[str]]:
@@ -179,6 +153,23 @@ class Describer:
                 if query.users >= self.settings.clicks.min_lift * expected:
                     found.append(UnmetSearch(query.text, query.users, round(expected, 1), clicking))
         return found
+
+
+def _edges(shown: list[Shown], nodes: Array, joins: Array) -> list[tuple[int, int, str, float]]:
+    """What really brought the shown queries together: a phrase that they hold, or an edge between two phrases.
+
+    A node is drawn as its commonest query. `nodes` has the node of each of the event's searches.
+    """
+    first_of_node: dict[int, int] = {}
+    found = []
+    for number in sorted(range(len(shown)), key=lambda n: -shown[n].users):
+        first = first_of_node.setdefault(int(np.bincount(nodes[shown[number].rows]).argmax()), number)
+        if first != number:
+            found.append((first, number, "phrase", 1.0))
+    for one, other, kind, weight in joins.tolist():
+        if one in first_of_node and other in first_of_node:
+            found.append((first_of_node[one], first_of_node[other], kind, weight))
+    return sorted(found)
 
 
 def _expected(topic: Topic, burst: Burst, days: slice) -> Array:

@@ -26,15 +26,12 @@ AUTOMATED: tuple[Verdict, ...] = ("robots", "crawlers")
 class Month:
     first_day: date
     rows: parquet.Rows  # Before any pruning.
-    counted: str  # What the log counts: users, sessions or searches.
-    has_click_rates: bool
     left_out: dict[str, int]  # How many searches each kind of pruning removed.
     automated: dict[Verdict, Array]  # For robots and for crawlers, a query and a user for each search that they sent.
     queries: pa.Array
-    users: Array
     starts: Array  # Where each query's searches begin in the next five arrays.
     query: Array  # For each search, its place in `queries`,
-    user: Array  # and in `users`.
+    user: Array  # and in `rows.users`.
     day: Array
     weight: Array
     clicks: Array
@@ -47,9 +44,11 @@ class Month:
 
 
 def read_month(first_day: date, files: Sequence[Path], settings: StreamSettings) -> Month:
-    found = parquet.searches(first_day, files)
-    queries, query, user, weight = found.queries, found.query, found.user, found.weight
-    day, days = (found.hour // 24).astype(np.int8), monthrange(first_day.year, first_day.month)[1]
+    rows = parquet.read(first_day, files)
+    queries, days = rows.queries, monthrange(first_day.year, first_day.month)[1]
+    unfinished = pruning.keystrokes(rows.users, rows.user, rows.second, queries, rows.query)
+    query, user, hour, weight, clicks = parquet.searches(rows, unfinished)
+    day = (hour // 24).astype(np.int8)
     keys, holders = phrases(queries, settings)
 
     pruned = {"personal details": looks_personal(queries).to_numpy(zero_copy_only=False)[query]}
@@ -60,32 +59,29 @@ def read_month(first_day: date, files: Sequence[Path], settings: StreamSettings)
     pruned["robots"] = pruning.robots(user, day, settings.clicks.robot_queries) & kept
     kept &= ~pruned["robots"]
     pruned["crawlers"] = np.zeros_like(kept)
-    pruned["crawlers"][kept] = pruning.crawlers(found.hour[kept], user[kept], query[kept], holders)
+    pruned["crawlers"][kept] = pruning.crawlers(hour[kept], user[kept], query[kept], holders)
     kept &= ~pruned["crawlers"]
-    left_out = {"keystrokes": found.keystrokes} | {why: int(weight[rows].sum()) for why, rows in pruned.items()}
+    left_out = {"keystrokes": len(unfinished)} | {why: int(weight[gone].sum()) for why, gone in pruned.items()}
     automated = {why: np.stack([query[pruned[why]], user[pruned[why]]]) for why in AUTOMATED}
     query, user, day, weight = query[kept], user[kept], day[kept], weight[kept]
 
-    user_weights = np.zeros(len(found.users), weight.dtype)
+    user_weights = np.zeros(len(rows.users), weight.dtype)
     user_weights[user] = weight
     day_users, daily = _daily_users(holders.T.tocsr(), query, user, day, user_weights, days)
     heavy = [keys[(daily[:, [n]] > HEAVY_SHARE * day_users[n]).indices] for n in range(days)]
     daily = daily.tocsr()
     return Month(
         first_day=first_day,
-        rows=found.rows,
-        counted=found.counted,
-        has_click_rates=found.has_click_rates,
+        rows=rows,
         left_out=left_out,
         automated=automated,
         queries=queries,
-        users=found.users,
         starts=np.append(0, np.bincount(query, minlength=len(queries)).cumsum()).astype(np.int32),
         query=query,
         user=user,
         day=day,
         weight=weight,
-        clicks=found.clicks[kept],
+        clicks=clicks[kept],
         day_users=day_users,
         keys=keys,
         holders=holders,

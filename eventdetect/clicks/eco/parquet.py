@@ -11,16 +11,13 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
-from numpy.typing import DTypeLike
 
 from eventdetect import engine
 from eventdetect.arrays import Array, changes, encode
-from eventdetect.clicks.eco import pruning
 from eventdetect.errors import EventDetectError
 
-HOUR_BITS = (31 * 24).bit_length()
+HOURS = 31 * 24
 COUNTED = {b"users": "users", b"sessions": "sessions", b"totals": "searches"}
 
 # A row that does not give its clicks counts as answered if it names a page, or if its file singles out others as not.
@@ -35,110 +32,69 @@ WITH sums AS (
         sum(clicks) OVER (PARTITION BY filename, query, day) AS total_clicks
     FROM sums
 )
-SELECT hash(query || ' ' || day) AS user, query, day::TIMESTAMP AS time, if(clicks > 0, page, NULL) AS page,
-    count, clicks
+SELECT md5_number_lower(query || ' ' || day) AS user, query, day::TIMESTAMP AS time, if(clicks > 0, page, NULL) AS page,
+    NULL::INTEGER AS rank, count, clicks
 FROM sized QUALIFY rank() OVER (PARTITION BY query, day ORDER BY total DESC, total_clicks DESC, filename) = 1
-ORDER BY query, day
 """
 
 
 @dataclass(frozen=True)
 class Rows:
-    """A month's, as they were logged. The arrays have an item for each."""
-
-    pages: pa.Array
-    query: Array  # Its place in the month's queries,
-    user: Array  # in its users,
-    page: Array  # and in `pages`, or -1 for no click.
-    second: Array  # Of the month.
-    rank: Array  # Of the result that was clicked, or NaN.
-    clicks: Array  # How many users a click stands for: one, unless it is a total.
-
-
-@dataclass(frozen=True)
-class Searches:
-    """A month's, in order of query. The arrays from `query` on have an item for each search."""
+    """A month's, as they were logged. The arrays from `query` on have an item for each row."""
 
     counted: str  # What the log counts: users, sessions or searches.
     has_click_rates: bool  # Not if totals leave some rows' clicks unsaid.
-    keystrokes: int  # Rows that were left out, as sent while the user was still typing.
-    rows: Rows
     queries: pa.Array
     users: Array
-    query: Array  # Its place in `queries`.
-    user: Array  # Its place in `users`.
-    hour: Array  # Of the month, when it was first sent.
-    weight: Array  # How many users it stands for.
-    clicks: Array  # How many of those clicked a result.
+    pages: pa.Array
+    query: Array  # Its place in `queries`,
+    user: Array  # in `users`,
+    page: Array  # and in `pages`, or -1 for no click.
+    second: Array  # Of the month.
+    rank: Array  # Of the result that was clicked, or NaN.
+    count: Array  # How many searches it stands for: one, unless it is a total.
+    clicks: Array  # How many clicks its page stands for.
 
 
-def searches(first_day: date, files: Sequence[Path]) -> Searches:
-    counted = _counted(files)
+def read(first_day: date, files: Sequence[Path]) -> Rows:
+    counted, totals, unsaid = _counted(files), None, []
     if counted == "searches":
-        return _of_totals(first_day, files)
+        with engine.connect() as connection:
+            connection.read_parquet(list(map(str, files)), hive_partitioning=False, filename=True).create_view("files")
+            totals = connection.sql(_TOTALS).to_arrow_table()
+            unsaid = connection.sql("FROM files WHERE clicks IS NULL AND page IS NULL LIMIT 1").fetchall()
 
     def column(name: str) -> pa.ChunkedArray:  # One at a time, to hold less.
-        return pa.concat_tables(_read(file, name) for file in files)[name]
+        return (pa.concat_tables(_read(file, name) for file in files) if totals is None else totals)[name]
 
-    query, queries = encode(column("query"))
-    user, hashes = encode(column("user"))
-    page, pages = encode(column("page"))
-    users, second = hashes.to_numpy(), _seconds(column("time"), first_day)
-    rank = pc.cast(column("rank"), pa.float32(), safe=False).to_numpy()
-    rows = Rows(pages, query, user, page, second, rank, np.broadcast_to(1, len(page)))
-    unfinished = pruning.keystrokes(users, user, second, queries, query)
+    (query, queries), (user, users), (page, pages) = (encode(column(name)) for name in ("query", "user", "page"))
+    second, rank = _seconds(column("time"), first_day), column("rank").cast(pa.float32(), safe=False).to_numpy()
+    ones = np.broadcast_to(1, len(page))
+    count, clicks = (ones if totals is None else totals[name].to_numpy() for name in ("count", "clicks"))
+    return Rows(counted, not unsaid, queries, users.to_numpy(), pages, query, user, page, second, rank, count, clicks)
+
+
+def searches(rows: Rows, left_out: Array) -> tuple[Array, Array, Array, Array, Array]:
+    """For each search, in order of query and user: those two, its first hour, its weight, and how many clicked."""
     # One number for each row, so that one sort groups the rows and brings repeats together. Its last bit is the click.
-    user_bits = len(users).bit_length()
-    packed = query.astype(np.int64)
-    for part, bits in ((user, user_bits), (second // 3600, HOUR_BITS), (page >= 0, 1)):
-        packed <<= bits
-        packed |= part
-    if len(unfinished):
-        packed = np.delete(packed, unfinished)
+    packed = ((rows.query.astype(np.int64) * len(rows.users) + rows.user) * HOURS + rows.second // 3600) << 1
+    packed |= rows.page >= 0
+    packed = np.delete(packed, left_out)
     packed.sort()
-    clicked = _pop_bits(packed, 1, np.int8)
-    hour = _pop_bits(packed, HOUR_BITS, np.int16)
-    user = _pop_bits(packed, user_bits, np.int32)
-    is_first = changes(packed, hour // 24, user)
-    clicks = np.zeros(is_first.sum(), np.int8)
-    clicks[is_first.cumsum(dtype=np.int32)[clicked > 0] - 1] = 1
-    firsts = np.flatnonzero(is_first)
-    query, user, hour, weight = packed[firsts].astype(np.int32), user[firsts], hour[firsts], np.ones_like(clicks)
-    return Searches(counted, True, len(unfinished), rows, queries, users, query, user, hour, weight, clicks)
-
-
-def _of_totals(first_day: date, files: Sequence[Path]) -> Searches:
-    with engine.connect() as connection:
-        connection.read_parquet(list(map(str, files)), hive_partitioning=False, filename=True).create_view("files")
-        totals = connection.sql(_TOTALS).to_arrow_table()
-        unsaid = connection.sql("FROM files WHERE clicks IS NULL AND page IS NULL LIMIT 1").fetchall()
-    query, queries = encode(totals["query"])
-    page, pages = encode(totals["page"])
-    second, counts, clicks = (
-        _seconds(totals["time"], first_day),
-        totals["count"].to_numpy(),
-        totals["clicks"].to_numpy(),
-    )
-    is_first = changes(query, second)
-    firsts, user = np.flatnonzero(is_first), is_first.cumsum(dtype=np.int32) - 1
-    rows = Rows(pages, query, user, page, second, np.broadcast_to(np.nan, len(page)), np.maximum(clicks, 1))
-    users, hour = totals["user"].to_numpy()[firsts], (second[firsts] // 3600).astype(np.int16)
-    weight = np.add.reduceat(counts, firsts)
-    clicks = np.minimum(np.add.reduceat(clicks, firsts), weight)
-    return Searches("searches", not unsaid, 0, rows, queries, users, query[firsts], user[firsts], hour, weight, clicks)
-
-
-def _pop_bits(packed: Array, bits: int, kind: DTypeLike) -> Array:
-    """Take the last bits off each number, and return them."""
-    last: Array = packed.astype(kind) & ((1 << bits) - 1)
-    packed >>= bits
-    return last
+    clicked = packed.astype(np.int8) & 1
+    packed >>= 1
+    firsts = np.flatnonzero(changes(packed // 24))
+    packed, hour = np.divmod(packed[firsts], HOURS)
+    query, user = (part.astype(np.int32) for part in np.divmod(packed, len(rows.users)))
+    if rows.counted == "searches":
+        weight, clicks = (np.bincount(rows.user, part)[user].astype(np.int64) for part in (rows.count, rows.clicks))
+    else:
+        weight, clicks = np.ones(len(firsts), np.int8), np.maximum.reduceat(clicked, firsts)
+    return query, user, hour.astype(np.int16), weight, np.minimum(clicks, weight)
 
 
 def _seconds(times: pa.ChunkedArray, first_day: date) -> Array:
-    microseconds = times.cast(pa.timestamp("us")).to_numpy().view(np.int64) - np.datetime64(first_day, "us").view(
-        np.int64
-    )
+    microseconds = np.asarray(times.to_numpy() - np.datetime64(first_day), "timedelta64[us]").view(np.int64)
     return np.asarray(microseconds // 10**6, np.int32)
 
 

@@ -61,21 +61,21 @@ def _tested(
     yield Outcome(nodes.searches[navigational[nodes.owners]], "navigational"), None
 
     cluster, joins = clustering.clusters(edges, series, traffic, clicks)
-    topics = cluster[nodes.owners]
+    topics, joined = cluster[nodes.owners], cluster[joins["first"]]
     users = daily(topics)
     promising = bursts.may_burst(users, traffic, hurdles.candidate, clicks.min_lift)
     promising[cluster[navigational]] = False
 
     vocabulary = Vocabulary(settings.language, window, np.unique(nodes.searches["query"]))
-    describer = Describer(window, sessions, vocabulary, joins, hurdles, settings)
+    describer = Describer(window, sessions, vocabulary, hurdles, settings)
     members, daily_votes = groups(topics), bursts.daily_votes(nodes.searches, topics, users.shape)
     for n in np.flatnonzero(promising):
         rows, votes = members[n], daily_votes[n]
-        searches = nodes.searches.take(rows)
+        searches, its_nodes, its_joins = nodes.searches.take(rows), nodes.owners[rows], joins.compress(joined == n)
         topic = Topic(window, searches, users[n], votes, bursts.find(votes, traffic, hurdles.early, clicks.min_lift))
         for burst in topic.bursts:
             verdict, evidence = verdicts.judge(burst, topic, hurdles, settings)
-            finding = describer.finding(topic, nodes.owners[rows], burst, evidence) if verdict == "event" else None
+            finding = describer.finding(topic, its_nodes, its_joins, burst, evidence) if verdict == "event" else None
             if finding:
                 days = slice(window.number(finding.event.first_day), window.number(finding.event.last_day) + 1)
                 yield Outcome(within(searches, days), verdict, round(evidence, 1), finding.event.label), finding

@@ -1,7 +1,6 @@
 """Query sessions (section 4): what else is known of some searches, from the log's own rows."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -29,19 +28,16 @@ ACTION = np.dtype(
 @dataclass(frozen=True)
 class Sessions:
     actions: Array  # Of `ACTION`, in order of search.
+    ids: Array  # Their searches, as an array of its own, which is quicker to look up.
     pages: list[str]
     visits: Array  # To each page, by way of any query. A user counts once a day.
     spread: Array  # The days over which the middle half of each page's visits came.
 
     def of(self, searches: Array) -> tuple[Array, Array]:
         """The actions of some searches, and for each action the place of its search among them."""
-        starts = self._searches.searchsorted(searches["id"])
-        lengths = self._searches.searchsorted(searches["id"], "right") - starts
+        starts = self.ids.searchsorted(searches["id"])
+        lengths = self.ids.searchsorted(searches["id"], "right") - starts
         return self.actions.take(ranges(starts, lengths)), np.arange(len(searches)).repeat(lengths)
-
-    @cached_property
-    def _searches(self) -> Array:
-        return np.ascontiguousarray(self.actions["search"])
 
 
 def read_sessions(window: Window, searches: Array, session_minutes: float) -> Sessions:
@@ -59,7 +55,7 @@ def read_sessions(window: Window, searches: Array, session_minutes: float) -> Se
     order = np.lexsort((-actions["weight"], actions["rank"], actions["page"], actions["time"], actions["search"]))
     actions = actions.take(order[changes(*(actions[name][order] for name in ("search", "time", "page")))])
     actions["page"][np.isin(actions["page"], np.flatnonzero(holds_email(pages)))] = -1
-    return Sessions(actions, pages.to_pylist(), *_visits(window, pages))
+    return Sessions(actions, actions["search"].copy(), pages.to_pylist(), *_visits(window, pages))
 
 
 def _days_of(month: Month, first_id: int, chosen: Array) -> tuple[Array, pa.Array]:
@@ -67,7 +63,7 @@ def _days_of(month: Month, first_id: int, chosen: Array) -> tuple[Array, pa.Arra
 
     The actions of other searches only keep sessions going, and their `search` is -1.
     """
-    rows, shape = month.rows, (len(month.queries), len(month.users), len(month.day_users))
+    rows, shape = month.rows, (len(month.queries), len(month.rows.users), len(month.day_users))
     user, day = month.user[chosen], month.day[chosen]
     is_wanted = np.zeros(shape[1:], bool)
     is_wanted[user, day] = True
@@ -78,13 +74,9 @@ def _days_of(month: Month, first_id: int, chosen: Array) -> tuple[Array, pa.Arra
         np.ravel_multi_index((rows.query[near], rows.user[near], rows.second[near] // DAY_SECONDS), shape),
     )
     actions, page = np.zeros(len(near), ACTION), rows.page[near]
-    actions["search"] = -1
-    actions["search"][is_chosen] = first_id + chosen[places]
-    actions["user"], actions["weight"], actions["rank"] = (
-        month.users[rows.user[near]],
-        rows.clicks[near],
-        rows.rank[near],
-    )
+    actions["search"][is_chosen], actions["search"][~is_chosen] = first_id + chosen[places], -1
+    actions["user"] = rows.users[rows.user[near]]
+    actions["weight"], actions["rank"] = np.maximum(rows.clicks[near], 1), rows.rank[near]
     actions["time"] = np.datetime64(month.first_day, "s") + rows.second[near]
     return actions, rows.pages.take(pa.array(page, mask=(page < 0) | ~is_chosen))
 
@@ -94,11 +86,10 @@ def _visits(window: Window, pages: pa.Array) -> tuple[Array, Array]:
     visits, days, page_days = np.zeros(len(pages)), len(window.traffic), []
     for month in window.months:
         rows = month.rows
-        # One more, for the rows with no click.
-        numbers = np.append(pc.index_in(rows.pages, pages).fill_null(-1).to_numpy(), -1)
+        numbers = np.append(pc.index_in(rows.pages, pages).fill_null(-1), -1).astype(int)  # The last is for no click.
         clicked = np.flatnonzero((numbers >= 0).take(rows.page))
         page_day = numbers[rows.page[clicked]] * days + rows.second[clicked] // DAY_SECONDS
-        visit = page_day * len(month.users) + rows.user[clicked]
+        visit = page_day * len(rows.users) + rows.user[clicked]
         order = visit.argsort()
         distinct = order[changes(visit[order])]
         visits += np.bincount(page_day[distinct] // days, rows.clicks[clicked[distinct]], len(pages))

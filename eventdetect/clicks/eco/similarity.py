@@ -57,9 +57,8 @@ def same_names(queries: Sequence[Sequence[str]], most_holders: int) -> tuple[Arr
     "modern warfare 3" finds "mw3". Topics come biggest first. A name of one plain word finds only bigger ones, so
     that "arkham" follows "batman arkham city", but "xbox" does not gather every game.
     """
-    holders = defaultdict[str, dict[int, int]](
-        dict
-    )  # For letters run together: in each topic, how many words they were.
+    # For letters run together: in each topic, how many words they were.
+    holders = defaultdict[str, dict[int, int]](dict)
     for topic, texts in enumerate(queries):
         for words in map(_WORDS, texts):
             for start in range(len(words)):

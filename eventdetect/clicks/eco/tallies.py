@@ -103,7 +103,7 @@ def week_queries(window: Window, dispersion: float) -> list[WeekQuery]:
     rose = np.flatnonzero((users >= RISING_LIFT * expected) & (evidence >= SHOULDER_EVIDENCE * dispersion))
     top = {n: rank for rank, n in enumerate(_commonest(names, users, WEEK_QUERIES), 1)}
     rising = {n: rank for rank, n in enumerate(rose[_commonest(names.take(rose), evidence[rose], WEEK_QUERIES)], 1)}
-    has_click_rates = 0 < window.click_rate < 1 and window.months[-1].has_click_rates
+    has_click_rates = 0 < window.click_rate < 1 and window.months[-1].rows.has_click_rates
     return [
         WeekQuery(
             query=names[n].as_py(),

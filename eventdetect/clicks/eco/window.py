@@ -38,7 +38,7 @@ class Window:
         self._first_queries = np.cumsum([0] + [len(month.queries) for month in months])
         self._first_searches = np.cumsum([0] + [len(month.day) for month in months])
         self.size = int(self._first_searches[-1])
-        self.counted = min(month.counted for month in months)  # If any month counts sessions, the window does.
+        self.counted = min(month.rows.counted for month in months)  # If any month counts sessions, the window does.
         self.may_hold_keystrokes = self.counted == "searches" or any(month.left_out["keystrokes"] for month in months)
         self.click_rate = sum(int(m.clicks.sum()) for m in months) / max(sum(int(m.weight.sum()) for m in months), 1)
         self.day_users = np.zeros(self._first_days[-1] + len(months[-1].day_users))
@@ -141,7 +141,7 @@ class Window:
     def _searches(self, n: int, rows: Array) -> Array:
         month, found = self.months[n], np.empty(len(rows), SEARCH)
         found["id"], found["query"] = rows + self._first_searches[n], month.query[rows] + self._first_queries[n]
-        found["user"], found["day"] = month.users[month.user[rows]], month.day[rows]
+        found["user"], found["day"] = month.rows.users[month.user[rows]], month.day[rows]
         found["weight"], found["clicks"] = month.weight[rows], month.clicks[rows]
         found["day"] += self._first_days[n]
         return found
