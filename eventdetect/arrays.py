@@ -47,8 +47,7 @@ def encode(values: pa.Array | pa.ChunkedArray | Array) -> tuple[Array, pa.Array]
     encoded = pa.chunked_array([values] if isinstance(values, np.ndarray) else values).dictionary_encode()
     if not encoded.num_chunks:
         return np.zeros(0, np.int32), pa.array([], encoded.type.value_type)
-    numbers = [chunk.indices.fill_null(-1) if chunk.null_count else chunk.indices for chunk in encoded.chunks]
-    return np.concatenate([part.to_numpy() for part in numbers]), encoded.chunks[-1].dictionary
+    return np.concatenate([part.indices.fill_null(-1) for part in encoded.chunks]), encoded.chunks[-1].dictionary
 
 
 def changes(*columns: Array) -> Array:

@@ -8,13 +8,22 @@ import pyarrow as pa
 import pytest
 from scipy.sparse import csr_array
 
-from eventdetect.clicks.eco import association_rules, bipartite_graph, bursts, clustering, pruning, ranking, similarity
+from eventdetect.clicks.eco import (
+    association_rules,
+    bipartite_graph,
+    bursts,
+    clustering,
+    pruning,
+    ranking,
+    similarity,
+    tallies,
+)
 from eventdetect.clicks.eco.log import read_month
 from eventdetect.clicks.eco.phrases import keywords
 from eventdetect.clicks.eco.sessions import ACTION, read_sessions
 from eventdetect.clicks.eco.window import Window
 from eventdetect.settings import stream_settings
-from tests.clicks.logs import MARCH, Log
+from tests.clicks.logs import APRIL, MARCH, Log, days
 
 DEFAULTS = stream_settings({})
 PAIR = np.array([0]), np.array([1])
@@ -83,13 +92,41 @@ def test_sessions_end_after_thirty_minutes_without_any_action(tmp_path):
     for query, minute in [("a", 0), ("between", 30), ("b", 60), ("c", 91)]:
         clicks.search(query, MARCH, user="one", second=minute * 60)
     clicks.search("d", MARCH, user="two", second=91 * 60)
-    window = Window([read_month(MARCH, clicks.parquet(tmp_path)[MARCH], DEFAULTS)])
+    window = _window(clicks, tmp_path)
     searches = window.on_days(slice(None))
     searches = searches[np.array(window.texts(searches["query"]).to_pylist()) != "between"]
     actions, places = read_sessions(window, searches, 30).of(searches)
     session = dict(zip(window.texts(searches["query"][places]).to_pylist(), actions["session"], strict=True))
     assert session["a"] == session["b"]
     assert len({session["b"], session["c"], session["d"]}) == 3
+
+
+def test_a_page_has_one_visit_for_each_user_and_day_whatever_the_query_or_month(tmp_path):
+    clicks = Log(count=0)
+    for _ in range(2):  # A repeated row.
+        clicks.search("wanted", MARCH, "/page", user="one", second=0)
+    for day in (MARCH, MARCH.replace(day=5), APRIL, APRIL.replace(day=9), APRIL.replace(day=20)):
+        clicks.search("other", day, "/page", user="one")
+        clicks.search("other", day, "/elsewhere", user="one")
+    window = _window(clicks, tmp_path)
+    searches = window.on_days(slice(None))
+    sessions = read_sessions(window, searches[np.array(window.texts(searches["query"]).to_pylist()) == "wanted"], 30)
+    assert (len(sessions.actions), sessions.pages, sessions.visits.tolist()) == (1, ["/page"], [5])
+    assert sessions.spread.tolist() == [(APRIL.replace(day=9) - MARCH.replace(day=5)).days]
+
+
+@pytest.mark.parametrize("length", [31, 34, 40, 45])
+def test_a_week_counts_each_user_once_wherever_the_month_ends(tmp_path, length):
+    clicks = Log(count=length)
+    for day in days(MARCH, length):
+        for user in ("ann", "bob", f"once on {day}"):
+            clicks.search("daily", day, "/page" if user == "ann" else None, user=user)
+    [daily] = (row for row in tallies.week_queries(_window(clicks, tmp_path), 1) if row.query == "daily")
+    assert (daily.users, daily.users_before, daily.clicking_users) == (2 + 7, 2 + 7, 1)
+
+
+def _window(clicks, folder):
+    return Window([read_month(month, files, DEFAULTS) for month, files in sorted(clicks.parquet(folder).items())])
 
 
 def test_a_rule_needs_support_from_several_users_and_confidence():

@@ -83,7 +83,7 @@ class Describer:
             campaign=campaigns.is_link(label, wordings, shown, days, self.sessions),
             queries=ranking.queries(shown, tuple(edge[:2] for edge in edges)),
             pages=pages,
-            edges=[Edge(shown[one].text, shown[other].text, *rest) for one, other, *rest in edges],
+            edges=[Edge(shown[one].text, shown[other].text, kind, weight) for one, other, kind, weight in edges],
             series=[
                 Day(window.date(n), int(users[n]), float(expected[n]))
                 for n in logged[(logged >= around.start) & (logged < around.stop)].tolist()

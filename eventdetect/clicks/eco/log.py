@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from scipy.sparse import csc_array, csr_array
+from scipy.sparse import csr_array, vstack
 
-from eventdetect.arrays import Array, changes, runs
+from eventdetect.arrays import Array, changes, ranges, runs
 from eventdetect.clicks.eco import parquet, pruning
 from eventdetect.clicks.eco.events import Verdict
 from eventdetect.clicks.eco.phrases import phrases
@@ -19,6 +19,7 @@ from eventdetect.personal import looks_personal
 from eventdetect.settings.stream import StreamSettings
 
 HEAVY_SHARE = 0.05
+BATCH_PHRASES = 16_384  # So few that their searches stay in the processor's cache.
 AUTOMATED: tuple[Verdict, ...] = ("robots", "crawlers")
 
 
@@ -40,7 +41,7 @@ class Month:
     holders: csr_array  # For each phrase, the queries that hold it.
     daily: csr_array  # For each phrase, its distinct users on each day.
     totals: Array  # For each phrase, the sum of those.
-    heavy: list[Array]  # For each day, the keys of the phrases that take a large share of its users.
+    heavy: tuple[Array, Array]  # The keys of the phrases that take a large share of a day's users, and those days.
 
 
 def read_month(first_day: date, files: Sequence[Path], settings: StreamSettings) -> Month:
@@ -65,18 +66,20 @@ def read_month(first_day: date, files: Sequence[Path], settings: StreamSettings)
     automated = {why: np.stack([query[pruned[why]], user[pruned[why]]]) for why in AUTOMATED}
     query, user, day, weight = query[kept], user[kept], day[kept], weight[kept]
 
-    user_weights = np.zeros(len(rows.users), weight.dtype)
-    user_weights[user] = weight
-    day_users, daily = _daily_users(holders.T.tocsr(), query, user, day, user_weights, days)
-    heavy = [keys[(daily[:, [n]] > HEAVY_SHARE * day_users[n]).indices] for n in range(days)]
-    daily = daily.tocsr()
+    user_weights, present = np.zeros(len(rows.users), weight.dtype), np.zeros((days, len(rows.users)), bool)
+    user_weights[user], present[day, user] = weight, True
+    day_users = np.array([user_weights[today].sum() for today in present], float)
+    starts = np.append(0, np.bincount(query, minlength=len(queries)).cumsum()).astype(np.int32)
+    daily = _daily_users(holders, starts, user, day, user_weights, days)
+    large = np.flatnonzero(daily.data > (HEAVY_SHARE * day_users).take(daily.indices))
+    heavy = keys[daily.indptr.searchsorted(large, "right") - 1], daily.indices[large]
     return Month(
         first_day=first_day,
         rows=rows,
         left_out=left_out,
         automated=automated,
         queries=queries,
-        starts=np.append(0, np.bincount(query, minlength=len(queries)).cumsum()).astype(np.int32),
+        starts=starts,
         query=query,
         user=user,
         day=day,
@@ -91,26 +94,20 @@ def read_month(first_day: date, files: Sequence[Path], settings: StreamSettings)
     )
 
 
-def _daily_users(
-    held: csr_array, query: Array, user: Array, day: Array, user_weights: Array, days: int
-) -> tuple[Array, csc_array]:
-    """The users of each day, and of each phrase on each day. `held` has each query's phrases.
-
-    A user counts once a day, in however many queries they used a phrase.
-    """
-    everyone, used, counts = np.zeros(days), [], []
-    for today in range(days):
-        rows = np.flatnonzero(day == today)
-        present = np.zeros(len(user_weights), bool)
-        present[user[rows]] = True
-        everyone[today] = user_weights[present].sum()
-        found = held[query[rows]]
-        pairs = found.indices.astype(np.int64) << 32 | np.repeat(user[rows], np.diff(found.indptr))
-        pairs.sort()
-        pairs = pairs[changes(pairs)]
-        phrase, its_user = (pairs >> 32).astype(np.int32), pairs.astype(np.int32)
-        firsts = runs(phrase)[:-1]
-        used.append(phrase[firsts])
-        counts.append(np.add.reduceat(user_weights[its_user], firsts, dtype=np.result_type(user_weights, np.int32)))
-    bounds = np.cumsum([0, *map(len, used)], dtype=np.int32)
-    return everyone, csc_array((np.concatenate(counts), np.concatenate(used), bounds), shape=(held.shape[1], days))
+def _daily_users(holders: csr_array, starts: Array, user: Array, day: Array, weights: Array, days: int) -> csr_array:
+    """Each phrase's users on each day. A user counts once a day, in however many queries they used a phrase."""
+    users, parts = len(weights), []
+    visits, lengths = day.astype(np.int64) * users + user, np.diff(starts)
+    for first in range(0, holders.shape[0] + 1, BATCH_PHRASES):
+        held = holders[first : first + BATCH_PHRASES].tocoo()
+        its_lengths = lengths.take(held.col)
+        # One number for each phrase, day and user, so that one sort brings repeats together.
+        uses = (held.row * np.int64(days * users)).repeat(its_lengths)
+        uses += visits.take(ranges(starts.take(held.col), its_lengths))
+        uses.sort()
+        uses = uses[changes(uses)]
+        cells = uses // users
+        firsts = runs(cells)[:-1]
+        counts = np.add.reduceat(weights.take(uses - cells * users), firsts, dtype=np.result_type(weights, np.int32))
+        parts.append(csr_array((counts, np.divmod(cells[firsts].astype(np.int32), days)), (held.shape[0], days)))
+    return vstack(parts)

@@ -45,19 +45,22 @@ def phrases(queries: pa.Array, settings: StreamSettings) -> tuple[Array, csr_arr
     if len(queries) > MOST_QUERIES:
         raise EventDetectError(f"a month has over {MOST_QUERIES:,} distinct queries: split the log into streams")
     found = keywords(queries, settings)
-    hashes = np.fromiter(map(xxh3_64_intdigest, found.vocabulary.cast(pa.binary()).to_pylist()), np.uint64)[found.words]
+    hashes = np.fromiter(map(xxh3_64_intdigest, found.vocabulary.cast(pa.binary()).to_pylist()), np.uint64)
+    # The first row is for each word, and the second for it and the word before. Working in place saves much memory.
+    pairs = hashes[np.stack([found.words, np.roll(found.words, 1)])]
+    pairs[1] *= _MIX
+    pairs[1] += pairs[0]
+    # The top of each hash and the query's number share one integer, which sorts several times faster than two.
+    pairs &= ~np.uint64(MOST_QUERIES - 1)
+    pairs |= found.texts.view(np.uint32)
     # A number or a letter names nothing by itself, unless it is the whole query.
     vague = pc.match_substring_regex(found.vocabulary, r"^(\d+|[a-z])$").to_numpy(zero_copy_only=False)[found.words]
-    alone = np.bincount(found.texts)[found.texts] == 1
-    single = ~vague | alone
-    paired = found.texts[1:] == found.texts[:-1]
-    # The top of each hash and the query's number share one integer, which sorts several times faster than two.
-    pairs = np.concatenate([hashes[single], (hashes[:-1] * _MIX + hashes[1:])[paired]]) >> QUERY_BITS << QUERY_BITS
-    pairs |= np.concatenate([found.texts[single], found.texts[1:][paired]]).view(np.uint32)
-    del found, hashes
+    is_first = changes(found.texts)
+    pairs = pairs[np.stack([~vague | (is_first & np.roll(is_first, -1)), ~is_first])]
+    del found
     pairs.sort()
     pairs = pairs[changes(pairs)]
-    holders = (pairs & (MOST_QUERIES - 1)).astype(np.int32)
+    holders = pairs.astype(np.int32) & (MOST_QUERIES - 1)
     pairs >>= QUERY_BITS
     bounds = runs(pairs)
     return pairs[bounds[:-1]], csr_array(

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 from functools import cached_property
-from itertools import compress
 
 import numpy as np
 import pyarrow as pa
@@ -54,13 +53,12 @@ class Window:
 
         Otherwise one big release would depress every other topic's share, and its end would look like their rise.
         """
-        heavy = np.zeros(0, np.uint64)
-        for first, month in zip(self._first_days, self.months, strict=True):
-            heavy = np.unique(np.concatenate([heavy, *compress(month.heavy, self.is_logged[first:])]))
+        months = list(zip(self._first_days, self.months, strict=True))
+        heavy = np.concatenate([month.heavy[0][self.is_logged[first + month.heavy[1]]] for first, month in months])
         traffic = np.zeros(len(self.day_users))
-        for n, (first, month) in enumerate(zip(self._first_days, self.months, strict=True)):
+        for n, (first, month) in enumerate(months):
             weights = self._query_weights[self._first_queries[n] : self._first_queries[n + 1]]
-            weights[month.holders[find(month.keys, heavy)[1]].indices] = HEAVY_WEIGHT
+            weights[month.holders[find(month.keys, np.unique(heavy))[1]].indices] = HEAVY_WEIGHT
             weights = weights.take(month.query) * month.weight
             traffic[first : first + len(month.day_users)] = np.bincount(month.day, weights, len(month.day_users))
         return traffic
