@@ -7,10 +7,11 @@ Any task is safe to clear or rerun.
 
 | If this fails | Then |
 |---|---|
-| `import_files` | The log names the file and the cause. Other files go on. Mend or remove it: each run tries it. |
+| `import_files` | The log names the file and the cause. Other files go on. Mend or remove it. |
 | `eco` | Mend the cause and clear the task. The month's earlier events stay until the new ones are whole. |
 | `announce` | A webhook failed. Nothing is sent twice, and the log says whether the next run will try again. |
 
+The schedule tries a bad file again when it or its settings change, and once a day. A run that you start always does.
 A file that is passed over, as too fresh or in the wrong folder, is a warning in the log and under Events > Health.
 """
 
@@ -20,6 +21,7 @@ from typing import Any
 
 from airflow.sdk import conf, dag, task, task_group
 
+import eventdetect_refusals as refusals
 import eventdetect_runs as runs
 from eventdetect.wording import count
 from eventdetect_connections import open_stream, workspace
@@ -39,11 +41,15 @@ def list_streams(only_with_new_files: bool, **context: Any) -> list[str]:
 
 
 @task(map_index_template=runs.NAMED_BY_STREAM)
-def find_files(stream: str) -> object:
+def find_files(stream: str, **context: Any) -> object:
     from eventdetect.clicks import import_clicks
 
     opened = open_stream(stream)
     logs = import_clicks.ready_files(opened)  # Each is one file, or the parts of a UBI export.
+    if context["dag_run"].run_type == "scheduled":
+        refused = [log for log in logs if refusals.is_recent(opened, log)]
+        runs.say(warnings=[f"{log[0]} could not be read before, and has not changed." for log in refused])
+        logs = [log for log in logs if log not in refused]
     runs.say(f"Found {count(sum(map(len, logs)), 'new file')} in {import_clicks.inbox(opened)}.")
     return {"stream": stream, "logs": [[str(path) for path in log] for log in logs]}
 
@@ -64,7 +70,9 @@ def share_out(inboxes: Any) -> list[dict[str, Any]]:
 def import_files(stream: str, paths: list[str]) -> object:
     from eventdetect.clicks import import_clicks
 
-    done = import_clicks.import_clicks(open_stream(stream), [Path(path) for path in paths])
+    opened, files = open_stream(stream), [Path(path) for path in paths]
+    with refusals.noted(opened, files):
+        done = import_clicks.import_clicks(opened, files)
     runs.say(*done.lines())
     return asdict(done)
 
