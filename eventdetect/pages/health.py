@@ -67,6 +67,7 @@ def _calendar(connection: sa.Connection, stream: Stream, chosen: Choices) -> dic
     before = slots[-1]["day"] - timedelta(days=1)
     return {
         "slots": slots,
+        "slot_length": SLOT,
         "months": months,
         "statuses": Counter(slot["status"] for slot in slots),
         "detected": next((slot["slot"] for slot in slots if slot["is_detected"]), None),

@@ -154,7 +154,8 @@ def _weighed(
     from eventdetect.text import analyser
 
     owner = text.table.c.event_id
-    rows = sorted(map(tuple, connection.execute(sa.select(owner, text, weight).where(among(owner, ids)))))
+    chosen = sa.select(owner, text, weight).where(among(owner, ids))
+    rows: list[tuple[Any, ...]] = sorted(map(tuple, connection.execute(chosen)))
     analysed = analyser(language).terms([row[1] for row in rows]).to_pylist() if rows else []
     found: dict[str, Words] = {id: defaultdict(float) for id in ids}
     for (id, _, amount), terms in zip(rows, analysed, strict=True):

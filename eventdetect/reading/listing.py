@@ -13,6 +13,7 @@ from eventdetect.reading.exports import Kind
 from eventdetect.reading.ranking import Period
 from eventdetect.reading.reports import Row, Scope
 from eventdetect.settings.beats import Beat
+from eventdetect.slots import EPOCH
 from eventdetect.store.tables.click_events import click_events
 from eventdetect.store.tables.columns import among
 from eventdetect.store.tables.news import events
@@ -68,6 +69,10 @@ def find(
         growing = ranking.growing(connection, scope.stream, period)
         ranked = [row for row in ranked if row.event_id in growing]
     if sort == "newest":
+        if hours:  # Within a few hours, the day says too little.
+            chosen = among(events.c.id, [row.event_id for row in ranked])
+            slots = dict(connection.execute(sa.select(events.c.id, events.c.first_slot).where(chosen)).all())
+            ranked.sort(key=lambda row: slots.get(row.event_id, EPOCH), reverse=True)
         began = _first_days(connection, replace(scope, first_day=period.first_day, last_day=period.last_day))
         ranked.sort(key=lambda row: began.get(row.event_id) or date.min, reverse=True)
     elif search.strip():

@@ -101,7 +101,7 @@ def _verdict(row: Row, settings: NewsSettings, labels: dict[str, str]) -> Verdic
         outcome = "It began an event" if row["event_id"] else f"It was dropped: {WHY_DROPPED[row['reason']]}"
         reasons = [f"{outcome}, and no other event was similar enough." if row["reason"] != "hidden" else f"{outcome}."]
         if row["reason"] in (None, "confidence"):
-            reasons += _weighed("being a happening", grounds.get("confidence", []))
+            reasons += _weighed("its being a happening", grounds.get("confidence", []))
     if nearest:
         reasons += _weighed(f"joining “{nearest[0].label}”", grounds.get("similarity", []))
     return Verdict(row, checks, label, nearest, reasons)
@@ -121,8 +121,8 @@ def _check(test: Threshold, row: Row) -> Check | None:
 def _weighed(question: str, grounds: list[tuple[str, float]]) -> list[str]:
     """A judge's heaviest evidence on each side."""
     sides = {
-        "For": [name for name, part in grounds if part >= SLIGHT],
-        "Against": [name for name, part in grounds if part <= -SLIGHT],
+        "Measures for": [name for name, part in grounds if part >= SLIGHT],
+        "Measures against": [name for name, part in grounds if part <= -SLIGHT],
     }
     return [f"{side} {question}: {'; '.join(names)}." for side, names in sides.items() if names]
 

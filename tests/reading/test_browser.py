@@ -71,6 +71,16 @@ def test_from_a_click_event_to_the_same_happening_in_the_news(page, address):
     expect(page.get_by_role("heading", level=1)).to_have_text("Dam burst")
 
 
+def test_a_form_keeps_the_period_and_a_mistake_can_be_put_right(page, address):
+    page.goto(address + "?when=now&section=sports")
+    expect(page.get_by_role("alert")).to_contain_text("did you mean sport? See")
+    page.get_by_role("link", name="All", exact=True).click()
+    page.get_by_text("Dates and order").click()
+    page.get_by_label("Order").select_option("newest")
+    page.get_by_role("button", name="Show").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text("Now")
+
+
 def test_hostile_text_stays_text_and_every_page_fits_a_phone(browser, address):
     # Without the pages' own policy, so that it is the escaping that is tested.
     with browser.new_context(bypass_csp=True, viewport={"width": 360, "height": 700}) as context:

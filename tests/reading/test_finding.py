@@ -192,6 +192,12 @@ def test_growing_compares_like_with_like(stream, open_slot):
     assert ids(stream, only_growing=True) == "eup"
 
 
+def test_the_newest_of_some_hours_go_by_their_slot(stream):
+    write(stream, [(at(1, 3), "ebig", "big", 900, ""), (at(1, 9), "esmall", "small", 100, "")])
+    assert ids(stream, sort="newest") == "ebig esmall"
+    assert ids(stream, sort="newest", hours=24) == "esmall ebig"
+
+
 def test_nothing_grows_in_a_streams_first_slot(stream):
     write(stream, [(at(1, 3), "ea", query, 500, "") for query in "ab"])
     assert [event["state"] for event in find(stream)] == ["active"]

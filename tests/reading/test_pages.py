@@ -46,7 +46,7 @@ def site(filled_workspace):
         ("event?id=eda", "<title>Thu 2 May 2024, 00:00–03:00: attention 11</title>", "is now part"),
         ("demand?from=2024-05-02", "sandbags", "weather"),
         ("why?q=ALDER+valley", "0.499 &lt; 0.5", "never trended"),
-        ("filter", "The funnel by day", "No queries"),
+        ("filter", "Dropped and kept", "No searches"),
         ("health", "2 failures in a row", "no slots yet"),
         ("health", "Stale:</b> nothing has been polled since 2024-05-03", "`"),
     ],
