@@ -20,6 +20,7 @@ from eventdetect.workspace import Stream
 
 KIND = "clicks"
 REPORT = "set-aside-"
+WRITING = {"compression": "lz4", "use_dictionary": ["rank"], "write_statistics": ["time"]}  # LZ4 is quickest to read.
 
 
 def lock(stream: str) -> str:
@@ -54,9 +55,9 @@ class Rows(NamedTuple):
         with (
             pq.ParquetFile(path) as file,
             disk.private_file(copy, "wb") as out,
-            pq.ParquetWriter(out, file.schema_arrow, use_dictionary=["rank"], write_statistics=["time"]) as writer,
+            pq.ParquetWriter(out, file.schema_arrow, **WRITING) as writer,
         ):
-            for group in map(file.read_row_group, range(file.num_row_groups)):
+            for group in (file.read_row_group(n, use_threads=False) for n in range(file.num_row_groups)):
                 going = self.test(group[self.column])
                 writer.write_table(group.filter(pc.invert(going)) if pc.any(going).as_py() else group)
         return copy

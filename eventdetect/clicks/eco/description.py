@@ -125,9 +125,8 @@ class Describer:
             for n, (count, number) in enumerate(zip(users.tolist(), pairs.tolist(), strict=True))
             if count >= MIN_USERS
         ]
-        best = nsmallest(SHOWN_PAIRS, named)
-        listed = np.unique(collections[around][self.window.is_logged[around]])
-        collection = collections[day, hour]
+        best, collection = nsmallest(SHOWN_PAIRS, named), collections[day, hour]
+        listed = np.unique(collections[around][self.window.is_logged[around]])  # All but those in gaps of the log.
         counts = np.zeros((len(best), len(listed)))
         for row, (*_, n) in zip(counts, best, strict=True):
             row[:] = np.bincount(collection[pair == n], clicks["weight"][pair == n], len(starts))[listed]

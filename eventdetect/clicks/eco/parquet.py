@@ -107,6 +107,6 @@ def _counted(files: Sequence[Path]) -> str:
 def _read(file: Path, *columns: str) -> pa.Table:
     try:
         with pq.ParquetFile(file, pre_buffer=False) as parquet:
-            return parquet.read(list(columns))
+            return parquet.read(list(columns), use_threads=False)
     except (OSError, pa.ArrowInvalid):
         raise EventDetectError(f"cannot read {file}: restore it, or delete it and import its log again") from None
