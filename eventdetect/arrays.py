@@ -34,8 +34,8 @@ def change_where(texts: pa.Array, where: pa.Array, change: Callable[[pa.Array], 
     """Do slow work only on the texts that need it."""
     if not where.true_count:
         return texts
-    where = where.fill_null(False)
-    return pc.replace_with_mask(texts, where, change(texts.filter(where)))
+    changed = change(some := texts.filter(where))
+    return texts if changed.equals(some) else pc.replace_with_mask(texts, where.fill_null(False), changed)
 
 
 def change_non_ascii(texts: pa.Array, change: Callable[[pa.Array], pa.Array]) -> pa.Array:
