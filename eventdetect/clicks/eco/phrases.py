@@ -45,6 +45,7 @@ def phrases(queries: pa.Array, settings: StreamSettings) -> tuple[Array, csr_arr
     if len(queries) > MOST_QUERIES:
         raise EventDetectError(f"a month has over {MOST_QUERIES:,} distinct queries: split the log into streams")
     found = keywords(queries, settings)
+    pa.default_memory_pool().release_unused()  # Arrow keeps freed memory, and the next lines need the most.
     hashes = np.fromiter(map(xxh3_64_intdigest, found.vocabulary.cast(pa.binary()).to_pylist()), np.uint64)
     # The first row is for each word, and the second for it and the word before. Working in place saves much memory.
     pairs = hashes[np.stack([found.words, np.roll(found.words, 1)])]

@@ -126,9 +126,8 @@ class Window:
     def on_days(self, days: slice) -> Array:
         """All the searches of some days, but for those in gaps of the log."""
         is_wanted = self.logged_among(days)
-        months = enumerate(zip(self._first_days, self.months, strict=True))
-        parts = [self._searches(n, np.flatnonzero(is_wanted[first:].take(month.day))) for n, (first, month) in months]
-        return np.concatenate(parts)
+        wanted = (is_wanted[self.number(month.first_day) :].take(month.day) for month in self.months)
+        return np.concatenate([self._searches(n, np.flatnonzero(flags)) for n, flags in enumerate(wanted)])
 
     def logged_among(self, days: slice) -> Array:
         """For each day of the window, whether it is one of these and is no gap."""
