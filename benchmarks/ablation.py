@@ -18,11 +18,11 @@ from msgspec.structs import replace
 from benchmarks import fit, windows
 from eventdetect.news.online import core, grouping
 
-FOLDS = 4
+FOLDS = 2
 EVIDENCE = {
-    "time": ("hour", "closeness in time", "at the same time"),
-    "earlier news in common": ("earlier news",),
-    "sections and topics": ("sections", "sport", "topics"),
+    "time": ("hour", "closeness in time"),
+    "topics": ("topic", "one by one"),
+    "sections": ("sections", "sport"),
 }
 RULES = {
     "the judge's confidence": {"confidence_min": 0.0},
@@ -30,7 +30,11 @@ RULES = {
     "`h_min`": {"h_min": 0.0},
     "`burst_min`": {"burst_min": 0.0},
 }
-COLUMNS = {"polls": ("story_f1", "front_page"), "2023": ("story_f1", "true_events", "headline_f1")}
+COLUMNS = {
+    "polls": ("story_f1", "front_page"),
+    "more polls": ("story_f1", "front_page"),
+    "2023": ("story_f1", "true_events", "headline_f1"),
+}
 
 
 def without(examples, words):

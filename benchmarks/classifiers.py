@@ -15,12 +15,12 @@ from scipy.special import expit, softmax
 from sklearn.metrics import roc_auc_score
 
 from benchmarks import classifiers_data as data
+from benchmarks import classifiers_stories
 from benchmarks import classifiers_teacher as teacher
 from benchmarks.classifiers_data import Example, Label
-from benchmarks.classifiers_fitting import fit, rounded, rows
+from benchmarks.classifiers_fitting import fit, fit_departures, rows, save
 from eventdetect.news import classifiers
-from eventdetect.news.classifiers import TOPICS
-from eventdetect.news.classifiers.linear import FOLDER, QUERY_SHARE
+from eventdetect.news.classifiers import SECTION_QUERY_SHARE, TOPICS
 from eventdetect.settings.beats import SECTIONS
 
 ENGLISH = ("US", "GB", "CA")
@@ -29,14 +29,14 @@ LABEL_REPEATS = 3  # A label counts as so many guesses.
 SECTION_SHARPNESS, YES_OR_NO_SHARPNESS = 10, 7  # These turn the teacher's guesses into log-odds.
 OWN_SAY, NAMESAKES_SAY = 1.2, 0.7  # How much a headline and its query's other headlines count in the second round.
 TOPIC_SCALE = 3
-STEPS, TOPIC_STEPS = 3, 1  # Finer rounding gains no accuracy, and makes the files bigger.
+STEPS = 3  # Finer rounding gains no accuracy, and makes the files bigger.
 
 
 def refit(examples: list[Example], labels: dict[str, Label]) -> None:
     labelled, guessed, others = _split(examples, labels)
     taught, known = labelled + guessed, [labels[example.digest] for example in labelled]
     titles = rows([example.title for example in taught + others])
-    stories = titles + QUERY_SHARE * rows([example.query for example in taught + others])
+    stories = titles + SECTION_QUERY_SHARE * rows([example.query for example in taught + others])
     vectors = teacher.vectors(taught)
     repeats = np.tile(np.arange(len(labelled)), LABEL_REPEATS - 1)
     shown, all_shown = (np.r_[repeats, : len(some)] for some in (taught, taught + others))
@@ -47,7 +47,7 @@ def refit(examples: list[Example], labels: dict[str, Label]) -> None:
         return np.vstack([truth, link(sharpness * (guesses[len(truth) :] - 0.5))])
 
     def yes_or_no(words, truth):
-        return fit(words, answers(words, [[yes] for yes in truth], YES_OR_NO_SHARPNESS, expit), shown, expit, rate=0.5)
+        return answers(words, [[yes] for yes in truth], YES_OR_NO_SHARPNESS, expit)
 
     one_of = partial(softmax, axis=1)
     first = answers(
@@ -58,17 +58,19 @@ def refit(examples: list[Example], labels: dict[str, Label]) -> None:
     second = _with_namesakes(first, taught + others)
     second[: len(labelled)] = first[: len(labelled)]
 
-    centred = vectors - vectors.mean(axis=0)
-    main_axes = np.linalg.eigh(centred.T @ centred).eigenvectors[:, -TOPICS:]
-    columns = [
-        fit(stories, second, all_shown, one_of, rate=1),
-        yes_or_no(stories, [label.is_happening for label in known]),
-        fit(stories, TOPIC_SCALE * centred @ main_axes, np.arange(len(taught)), lambda scores: scores, rate=0.5),
-    ]
-    steps = np.repeat([STEPS, TOPIC_STEPS], [len(SECTIONS) + 1, TOPICS])
-    reports = yes_or_no(titles, [label.is_report for label in known])
-    np.savez_compressed(FOLDER / "stories.npz", **vars(rounded(np.hstack(columns), steps)))
-    np.savez_compressed(FOLDER / "reports.npz", **vars(rounded(reports, STEPS)))
+    for name, weights in {
+        "sections": fit(stories, second, all_shown, one_of, rate=1),
+        "reports": fit(titles, yes_or_no(titles, [label.is_report for label in known]), shown, expit, rate=0.5),
+    }.items():
+        save(name, weights[:-1], weights[-1], STEPS)
+
+    trends, centred = classifiers_stories.Trends(), vectors - vectors.mean(axis=0)
+    happening = fit_departures(stories, yes_or_no(stories, [label.is_happening for label in known]), shown, rate=0.5)
+    classifiers_stories.fit_happening(trends, happening, SECTION_QUERY_SHARE)
+    topics = TOPIC_SCALE * centred @ np.linalg.eigh(centred.T @ centred).eigenvectors[:, -TOPICS:]
+    classifiers_stories.fit_topics(
+        trends, fit(stories, topics, np.arange(len(taught)), lambda scores: scores, rate=0.5)
+    )
 
 
 def _split(examples: list[Example], labels: dict[str, Label]) -> tuple[list[Example], ...]:

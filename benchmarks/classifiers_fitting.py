@@ -1,12 +1,13 @@
 """Fitting a linear model over hashed features to answers that may themselves be guesses."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 from scipy import sparse
+from scipy.special import expit, logit
 
 from eventdetect.news.classifiers.features import BUCKETS, features
-from eventdetect.news.classifiers.linear import TEXTS_AT_ONCE, Model
+from eventdetect.news.classifiers.linear import FOLDER, TEXTS_AT_ONCE
 
 PASSES, BATCH = 2, 128
 CAUTION = 0.01  # AdaGrad's first sum of squares. It keeps a feature's first step small.
@@ -27,27 +28,49 @@ def rows(texts: Sequence[str]) -> sparse.csr_array:
     return stacked
 
 
-def fit(given: sparse.csr_array, answers: np.ndarray, shown: np.ndarray, link: Callable, rate: float) -> np.ndarray:
-    """Regression by AdaGrad, with the bias as the last row. `shown` lists the rows of one pass, with any repeats."""
-    given = sparse.hstack([given, np.full((given.shape[0], 1), BIAS_FEATURE, np.float32)], "csr")
-    weights = np.zeros((BUCKETS + 1, answers.shape[1]), np.float32)
-    squares = np.full(BUCKETS + 1, CAUTION, np.float32)
+class Descent:
+    """AdaGrad, which changes only the weights of the features that a batch has."""
+
+    def __init__(self, weights: np.ndarray, rate: float) -> None:
+        self.weights, self.rate, self.squares = weights, rate, np.full(len(weights), CAUTION, np.float32)
+
+    def step(self, batch: sparse.csr_array, slopes_of: Callable) -> None:
+        """`slopes_of` takes the batch's scores, and gives the slope of the loss at each."""
+        is_used = np.zeros(len(self.weights), bool)
+        is_used[batch.indices] = True
+        used, column = np.flatnonzero(is_used), np.empty(len(is_used), np.int32)
+        column[used] = np.arange(len(used))
+        batch = sparse.csr_array((batch.data, column[batch.indices], batch.indptr), (batch.shape[0], len(used)))
+        weights = self.weights.take(used, 0)
+        slopes = batch.T @ slopes_of(batch @ weights).astype(np.float32)
+        self.squares[used] += np.einsum("ij,ij->i", slopes, slopes)
+        self.weights[used] = weights - slopes * (self.rate / np.sqrt(self.squares[used]))[:, None]
+
+
+def batches(shown: np.ndarray, passes: int, size: int) -> Iterator[np.ndarray]:
     random = np.random.default_rng(0)
-    for _ in range(PASSES):
-        for chosen in np.array_split(random.permutation(shown), len(shown) // BATCH):
-            batch = given[chosen]
-            used, columns = np.unique(batch.indices, return_inverse=True)
-            batch = sparse.csr_array((batch.data, columns, batch.indptr), (len(chosen), len(used)))
-            slopes = batch.T @ (link(batch @ weights[used]) - answers[chosen]).astype(np.float32)
-            squares[used] += (slopes**2).sum(axis=1)
-            weights[used] -= rate * slopes / np.sqrt(squares[used])[:, None]
-    weights[-1] *= BIAS_FEATURE
-    return weights
+    for _ in range(passes):
+        yield from np.array_split(random.permutation(shown), len(shown) // size)
 
 
-def rounded(weights: np.ndarray, steps: np.ndarray | int) -> Model:
-    """Whole numbers, in which each column's typical weight is so many steps."""
-    units = weights[:-1].std(axis=0).astype(float) / steps
-    limits = np.iinfo(np.int8)
-    whole = np.round(weights[:-1] / units).clip(limits.min, limits.max).astype(np.int8)
-    return Model(whole, units, weights[-1].astype(float))
+def fit(given: sparse.csr_array, answers: np.ndarray, shown: np.ndarray, link: Callable, rate: float) -> np.ndarray:
+    """Regression, with the bias as the last row. `shown` lists the rows of one pass, with any repeats."""
+    given = sparse.hstack([given, np.full((given.shape[0], 1), BIAS_FEATURE, np.float32)], "csr")
+    descent = Descent(np.zeros((given.shape[1], answers.shape[1]), np.float32), rate)
+    for chosen in batches(shown, PASSES, BATCH):
+        descent.step(given[chosen], lambda scores, chosen=chosen: link(scores) - answers[chosen])
+    descent.weights[-1] *= BIAS_FEATURE
+    return descent.weights
+
+
+def fit_departures(given: sparse.csr_array, answers: np.ndarray, shown: np.ndarray, rate: float) -> np.ndarray:
+    """How far each feature moves the log-odds of a yes from the usual. Words that it never saw then say nothing."""
+    usual = logit(answers.mean())
+    return fit(given, answers, shown, lambda scores: expit(scores + usual), rate)
+
+
+def save(name: str, weights: np.ndarray, bias: np.ndarray, steps: float, coarseness: np.ndarray | int = 1) -> None:
+    """As whole numbers, in which each column's typical weight is so many steps. Coarser ones make a smaller file."""
+    units, limits = weights.std(axis=0).astype(float) / steps, np.iinfo(np.int8)
+    whole = (np.round(weights / units / coarseness) * coarseness).clip(limits.min, limits.max).astype(np.int8)
+    np.savez_compressed(FOLDER / f"{name}.npz", weights=whole, units=units, bias=bias.astype(float))

@@ -2,8 +2,8 @@
 
     python -m benchmarks.fit [--write] [--folds N] [--home FOLDER]
 
-Each labelled window is scored by judges that were fitted on the others. `--folds` leaves several out at a time, which
-is quicker. `--write` also fits on all the windows, and writes eventdetect/news/online/judges.json.
+Each labelled window is scored by judges that were fitted without it. There are as many folds as the polls benchmark has
+windows, and fewer are quicker. `--write` also fits on all the windows, and writes eventdetect/news/online/judges.json.
 """
 
 import argparse
@@ -14,16 +14,16 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from benchmarks import news_data, windows
+from benchmarks import news_data, polls_data, windows
 from eventdetect.news.online import judges
 from eventdetect.news.online.judges import Judge, Judges
 from eventdetect.news.online.rules import LearnedRules
 from eventdetect.settings.news import NewsSettings
 from eventdetect.tuning import examples, fitting
 
-SHAPES = {"core": (6, 20.0), "filter": (6, 20.0), "same": (8, 15.0)}  # Hidden units, and the penalty on weights.
-# `same` learns from the pairs that a running detector meets, so it starts from a guess and is fitted twice. The first
-# fit only decides which pairs are met.
+SHAPES = {"core": (6, 20.0), "filter": (10, 20.0), "same": (16, 20.0)}  # Hidden units, and the penalty on weights.
+# `same` learns from the pairs that a running detector meets, so it starts from a guess and is fitted three times.
+# The first two only decide which pairs are met.
 FIRST_GUESS = Judge(
     ["likeness of headlines", "a query in common"],
     np.zeros(2),
@@ -46,7 +46,7 @@ MEASURES = {
     ),
     "2023": ("story_f1", "story_precision", "strict_precision", "story_recall", "true_events", "headline_f1"),
 }
-MEASURES["more polls"] = MEASURES["polls"]
+MEASURES["more polls"] = MEASURES["unread"] = MEASURES["polls"]
 
 
 class Fitting:
@@ -54,7 +54,8 @@ class Fitting:
 
     def __init__(self, all_windows, folds, settings=NewsSettings()):  # noqa: B008
         self.windows, self.settings = all_windows, settings
-        self.fold_of = {window: n % folds for n, window in enumerate(all_windows)}
+        paths = list(dict.fromkeys(window.path for window in all_windows))
+        self.fold_of = {window: paths.index(window.path) % folds for window in all_windows}
         self.judges = dict.fromkeys([*self.fold_of.values(), None], Judges(FIRST_GUESS, FIRST_GUESS, FIRST_GUESS))
 
     def rules(self, window):
@@ -82,8 +83,9 @@ class Fitting:
 
     def fit_all(self):
         self.fit_profiles()
-        self.fit("same", self.watch(), folds=[None])
-        self.judges = {fold: known._replace(same=self.judges[None].same) for fold, known in self.judges.items()}
+        for _ in range(2):
+            self.fit("same", self.watch(), folds=[None])
+            self.judges = {fold: known._replace(same=self.judges[None].same) for fold, known in self.judges.items()}
         self.pairs = self.watch()
         self.fit("same", self.pairs)
         return self
@@ -104,9 +106,11 @@ def score(kind, events, errors=False):
         )
     else:
         with TemporaryDirectory() as folder:
-            for window, found in events.items():
-                with Path(folder, f"{window.stream}.jsonl").open("a", encoding="utf-8") as export:
-                    export.writelines(json.dumps(event) + "\n" for event in found)
+            # Windows may overlap, so each is scored as a country of its own. A file's name begins with that.
+            paths = [Path(folder, f"{n:02}-labels") for n in range(len(events))]
+            for (window, found), path in zip(events.items(), paths, strict=True):
+                path.symlink_to(window.path)
+                path.with_name(f"{path.name[:2]}.jsonl").write_text("\n".join(map(json.dumps, found)))
             figures = news_data.scorer("score_polls").score(folder, paths, errors)
     return {name: figures[name] for name in MEASURES[kind]}
 
@@ -114,7 +118,7 @@ def score(kind, events, errors=False):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--write", action="store_true")
-    parser.add_argument("--folds", type=int, default=99)
+    parser.add_argument("--folds", type=int, default=len(polls_data.LABELS))
     parser.add_argument("--home", type=Path, help="keep the imported benchmarks here")
     options = parser.parse_args()
     gc.disable()
@@ -125,8 +129,9 @@ def main():
     events = {window: window.detect(fitted.rules(window)) for window in fitted.windows}
     for kind in MEASURES:
         print(kind, json.dumps(score(kind, {w: found for w, found in events.items() if w.kind == kind})))
-    for window, found in events.items():
-        print(" ", window.path.stem, *score(window.kind, {window: found}).values())
+    for stream in dict.fromkeys(window.stream for window in events if "polls" in window.kind):
+        own = {window: found for window, found in events.items() if window.stream == stream and "polls" in window.kind}
+        print(f"  {stream}, {len(own)} windows", *score("polls", own).values())
 
 
 if __name__ == "__main__":

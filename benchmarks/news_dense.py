@@ -4,7 +4,6 @@ They are its fresh matches, filled up with unrelated articles, as for words that
 """
 
 import random
-from collections import defaultdict
 from dataclasses import replace
 
 import pyarrow as pa
@@ -15,15 +14,19 @@ from eventdetect.slots import PER_DAY
 
 
 def dense(batch: detector.Batch, documents: pa.Table) -> detector.Batch:
-    """`batch` must be unused, and `documents` the rows that its index was made from."""
-    chance, hits, asked = random.Random(1), defaultdict(list), {}
+    """`documents` are the rows that the batch's index was made from."""
+    chance, hits, asked, index = random.Random(1), [], {}, batch.index
     for profiles in detector.build_profiles(batch):
-        ids, recent = batch.index.ids, range(batch.index.recent.start, batch.index.recent.end)
-        for sighting, held in zip(profiles.sightings, profiles.matches.slices(), strict=True):
+        recent = profiles.chosen.frequencies.recent
+        for sighting, when, held in zip(
+            profiles.sightings, profiles.chosen.when, profiles.matches.slices(), strict=True
+        ):
             rows = profiles.match_documents[held].tolist()[:50]
-            if len(rows) >= 3 and profiles.slot >= asked.get(sighting.key, 0):
-                asked[sighting.key] = profiles.slot + PER_DAY
-                rows += chance.sample(recent, 50 - len(rows))
-                hits[sighting.key] += [(profiles.slot, int(ids[row]), False) for row in rows]
+            if len(rows) >= 3 and sighting.slot >= asked.get(sighting.key, 0):
+                asked[sighting.key] = sighting.slot + PER_DAY
+                rows += chance.sample(
+                    range(recent.starts[when], recent.starts[when] + recent.sizes[when]), 50 - len(rows)
+                )
+                hits += [(sighting.slot, sighting.key, int(index.ids[row]), False) for row in rows]
     headlines = documents.drop_columns("snippet").append_column("snippet", pa.repeat("", documents.num_rows))
-    return replace(batch, hits=hits, index=Index(analyse(headlines, batch.analyser), batch.analyser))
+    return replace(batch, hits=hits, index=Index([analyse(headlines, batch.analyser)], batch.analyser))

@@ -1,6 +1,6 @@
 """Score the shipped detector from files to exports, through the command line.
 
-    python -m benchmarks.quality polls    # all of each labelled country's polls, and the feed as it comes
+    python -m benchmarks.quality polls    # all ten countries' polls, and the feed as it comes
     python -m benchmarks.quality 2023     # also the paper's presets, and river's TextClust
 
 The shipped judges were fitted on these labels. `benchmarks.fit` gives the figures that leave them out.
@@ -13,7 +13,7 @@ from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks import news_data, polls_data, processes
+from benchmarks import captions, news_data, polls_data, processes
 
 MEASURES = ("story_f1", "true_events", "headline_f1", "strict_precision", "events")
 POLL_MEASURES = ("story_f1", "linked_recall", "front_page", "lead", "sections")
@@ -55,7 +55,7 @@ def archive(home: Path) -> None:
 
 
 def polls(home: Path) -> None:
-    countries = sorted({path.name[:2] for path in polls_data.LABELS})
+    countries = list(polls_data.LANGUAGES)
     streams = (f'[streams.{country}]\nlanguage = "{polls_data.LANGUAGES[country]}"\n' for country in countries)
     (home / "eventdetect.toml").write_text("".join(streams))
     for country in countries:
@@ -67,6 +67,8 @@ def polls(home: Path) -> None:
     others = [path for path in polls_data.LABELS if path not in english]
     for name, paths in {"all": polls_data.LABELS, "English": english, "other languages": others}.items():
         report_polls(f"Default, {name}", home, paths)
+    exports = {country: news_data.scorer().read_lines(home / f"{country}.jsonl") for country in countries}
+    print("The biggest events' captions", captions.score(exports))
 
     for country in countries:
         runs = [

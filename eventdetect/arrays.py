@@ -1,6 +1,6 @@
 """Operations on whole arrays, which NumPy, SciPy and Arrow make long to say."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence, Sized
 from itertools import pairwise, starmap
 from typing import Any
 
@@ -19,7 +19,7 @@ Ints = NDArray[np.signedinteger[Any]]
 def ranges(starts: NDArray[Any], lengths: NDArray[Any]) -> NDArray[np.int64]:
     """Every `range(start, start + length)`, joined."""
     numbers = np.arange(lengths.sum(), dtype=np.int64)
-    numbers += np.repeat(starts + lengths - lengths.cumsum(), lengths)
+    numbers += (starts + lengths - lengths.cumsum()).repeat(lengths)
     return numbers
 
 
@@ -71,9 +71,17 @@ def find(ordered: Array, keys: Array) -> tuple[Array, Array]:
     return present, rows[present]
 
 
+def distinct(numbers: Ints) -> Ints:
+    """In order. It is several times faster than `np.unique`."""
+    ordered = np.sort(numbers)
+    return ordered[changes(ordered)]
+
+
 def incidence(rows: Array, columns: Array, shape: tuple[int, int]) -> csr_array:
     """A matrix that is true at each (row, column), however often that pair is given."""
-    return csr_array((np.ones(len(rows), bool), (rows, columns)), shape=shape)
+    cells = distinct(rows.astype(np.int64) << 32 | columns)
+    starts = cells.searchsorted(np.arange(shape[0] + 1) << 32)
+    return csr_array((np.ones(len(cells), bool), cells.astype(np.int32), starts.astype(np.int32)), shape)
 
 
 def count_users(rows: Array, columns: Array, people: Array, shape: tuple[int, int]) -> csr_array:
@@ -96,17 +104,22 @@ def groups(labels: Array) -> list[Array]:
     return np.split(order, np.flatnonzero(changes(labels[order]))[1:]) if len(labels) else []
 
 
-def common(few: Ints, many: Ints) -> Ints:
-    """Those of the few that are among the many, which must be sorted. The cost hardly grows with the many."""
-    return few[many.take(np.searchsorted(many, few), mode="clip") == few] if len(many) else many
-
-
 class Groups:
     """Items that each belong to one of `count` groups. An empty group's figures are 0."""
 
     def __init__(self, of: Ints, count: int) -> None:
         self.of, self.count = of, count
         self.sizes: Ints = np.bincount(of, minlength=count)
+
+    @classmethod
+    def of_lists(cls, lists: Sequence[Sized]) -> "Groups":
+        """For the items of these lists, joined."""
+        return cls(np.arange(len(lists)).repeat(np.fromiter(map(len, lists), int, len(lists))), len(lists))
+
+    def members(self, chosen: Ints) -> tuple[Ints, Ints]:
+        """The items of each chosen group, if all are in order of group: its place in `chosen`, and theirs."""
+        sizes = self.sizes[chosen]
+        return np.arange(len(chosen)).repeat(sizes), ranges(self.sizes.cumsum()[chosen] - sizes, sizes)
 
     def sum(self, values: NDArray[Any]) -> Floats:
         return np.bincount(self.of, values, self.count).astype(float, copy=False)
@@ -132,8 +145,9 @@ class Groups:
         return 0.0 - self.max(-values)
 
 
-def best_in_groups(groups: Groups, values: Floats, most: int) -> tuple[Ints, Groups]:
-    """The places of each group's `most` highest values, by group and then from the highest down, and their groups."""
-    order = np.lexsort((-values, groups.of))
-    best = order[np.arange(len(order)) - (groups.sizes.cumsum() - groups.sizes).repeat(groups.sizes) < most]
-    return best, Groups(groups.of[best], groups.count)
+def best_in_groups(groups: Groups, values: Floats, most: int) -> Ints:
+    """The places of each group's `most` highest values, by group and then from the highest down. None is negative."""
+    # The bits of such numbers are in the numbers' own order, and one key sorts several times faster than two.
+    order: Ints = ((groups.of << 32) - values.astype(np.float32).view(np.int32)).argsort(kind="stable")
+    is_best: Flags = np.arange(len(order)) - (groups.sizes.cumsum() - groups.sizes).repeat(groups.sizes) < most
+    return order[is_best]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pyarrow as pa
@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 import Stemmer
 from bm25s import stopwords
 
-from eventdetect.arrays import change_non_ascii
+from eventdetect.arrays import change_non_ascii, change_where
 from eventdetect.settings.languages import LANGUAGES
 
 # Scripts in which spaces do not set words apart: Thai, kana, Han and Hangul.
@@ -18,6 +18,7 @@ UNSPACED = "\u0e00-\u0e7f\uac00-\ud7af\u3005-\u3007\u3040-\u30ff\u3400-\u4dbf\u4
 _SCRIPT_RUNS = re.compile(f"([{UNSPACED}]+)|([^{UNSPACED}]+)")
 # Accents of Latin, Greek and Cyrillic, and optional points of Hebrew, Arabic and Hindi. Other marks are letters.
 _ACCENTS = r"[\x{0300}-\x{036f}\x{0591}-\x{05c7}\x{064b}-\x{065f}\x{093c}]"
+_AROUND_WORDS = ',.:;!?"()[]'
 # Letters that Unicode does not take apart, although people type them without their stroke.
 _LETTERS = {"ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "đ": "d", "ł": "l", "ı": "i", "ς": "σ"}
 # What to drop at an apostrophe. "Patrick's" is "Patrick" and "O'Brien" is "OBrien", but "Türkiye'de" is "Türkiye".
@@ -66,14 +67,20 @@ def analyser(language: str) -> Analyser:
 
 def _split(tokens: pa.Array, apostrophes: str) -> pa.ListArray:
     """Split tokens at punctuation. "U.S." is "US", "C++" is not "C", and an emoji's mark is no letter."""
-    tokens = change_non_ascii(tokens, lambda wide: pc.utf8_normalize(wide, "NFKC"))
-    tokens = pc.replace_substring_regex(tokens, apostrophes + r"|[\x{fe00}-\x{fe0f}\x{20e3}]|\b(\pL)\.", r"\1")
-    spaced = pc.replace_substring_regex(tokens, r"(\b\pL(?:\+\+|#))|[^\pL\pN\pM]", r"\1 ")
-    spaced = change_non_ascii(spaced, lambda wide: pa.array(map(_pair_up, wide.to_pylist()), pa.string()))
-    words = pc.ascii_split_whitespace(spaced)
+    tokens = pc.ascii_trim(tokens, _AROUND_WORDS)  # Then most are plain words, and need no more.
+    is_plain = pc.ascii_is_alnum(tokens)
+    words = pc.ascii_split_whitespace(change_where(tokens, pc.invert(is_plain), partial(_spaced, apostrophes)))
     kept = pc.not_equal(words.values, "")
     offsets = np.concatenate([[0], np.cumsum(kept.to_numpy(zero_copy_only=False))])[words.offsets.to_numpy()]
     return pa.ListArray.from_arrays(pa.array(offsets, pa.int32()), words.values.filter(kept).dictionary_encode())
+
+
+def _spaced(apostrophes: str, tokens: pa.Array) -> pa.Array:
+    tokens = change_non_ascii(tokens, lambda wide: pc.utf8_normalize(wide, "NFKC"))
+    tokens = pc.replace_substring_regex(tokens, apostrophes + r"|[\x{fe00}-\x{fe0f}\x{20e3}]|\b(\pL)\.", r"\1")
+    spaced = pc.replace_substring_regex(tokens, r"(\b\pL(?:\+\+|#))|[^\pL\pN\pM]", r"\1 ")
+    is_unspaced = pc.match_substring_regex(spaced, f"[{UNSPACED}]")
+    return change_where(spaced, is_unspaced, lambda some: pa.array(map(_pair_up, some.to_pylist()), pa.string()))
 
 
 def _drop_accents(words: pa.Array) -> pa.Array:

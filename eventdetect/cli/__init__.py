@@ -1,7 +1,7 @@
 """The command line. Commands import the library inside their bodies, so that `--help` starts at once."""
 
+import atexit
 import gc
-import pkgutil
 import sys
 from importlib import import_module
 
@@ -17,15 +17,18 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,  # They would print local variables, which hold passwords and queries.
 )
-for module in pkgutil.iter_modules(__path__):
-    if module.name.startswith("showing"):  # These hold no command, and load the database's libraries.
-        continue
-    if commands := getattr(import_module(f"{__name__}.{module.name}"), "app", None):
-        app.add_typer(commands)
+# In the order of --help: getting events, reading them, and then putting things right.
+for name in (
+    *("demo", "init", "run", "import_", "eco"),
+    *("events", "brief", "why", "rising", "serve", "report", "export"),
+    *("status", "streams", "sources", "edit", "forget", "move", "evaluate", "calibrate"),
+):
+    app.add_typer(import_module(f"{__name__}.{name}").app)
 
 
 def main() -> None:
     gc.set_threshold(100_000)  # Jobs make millions of rows and hardly a cycle, so the default only wastes time.
+    atexit.register(gc.freeze)  # Or Python would search all that is left for cycles as it ends.
     try:
         with quiet_interrupts():
             app(prog_name="eventdetect")

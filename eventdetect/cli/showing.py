@@ -2,10 +2,10 @@
 
 from itertools import groupby
 
-from eventdetect.cli.showing_related import related
 from eventdetect.cli.terminal import Figure, hint, is_narrower, more, paragraph, say, section, table
 from eventdetect.reading import listing, streams
 from eventdetect.reading.details import ClickEvent, NewsEvent
+from eventdetect.reading.following import Related
 from eventdetect.reading.reports import Row
 from eventdetect.reading.verdicts import RULES, Explanation
 from eventdetect.wording import count, days, searches
@@ -118,3 +118,16 @@ def _by_day(timeline: list[Row]) -> list[Row]:
         sightings = sum(slot["sightings"] for slot in slots)
         rows.append({"day": day, "sightings": sightings, "slots": levels.rjust(8) if starts_late else levels})
     return rows
+
+
+def related(found: Related, limit: int | None) -> None:
+    """Where a story is cut, its turns nearest to the event are kept."""
+    for title, turns, shown in (
+        ("earlier in this story", found.earlier, found.earlier[::-1][:limit][::-1]),
+        ("later in this story", found.later, found.later[:limit]),
+    ):
+        section(shown, label=title, first_day="began", size="size", event_id="id", summary="what happened")
+        more(len(turns) - len(shown), "event")
+    section(
+        found.elsewhere, stream="seen elsewhere", kind="kind", label="as", timing="began", size="size", event_id="id"
+    )

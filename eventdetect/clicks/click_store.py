@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from xxhash import xxh3_64_hexdigest
 
 from eventdetect.collection.input_file import InputFile
-from eventdetect.files import disk
+from eventdetect.files import clicks, disk
 from eventdetect.settings.files import ReadOptions
 from eventdetect.store import click_files
 from eventdetect.store.tables.click_files import EVERY_STREAM, erased_users
@@ -20,7 +20,6 @@ from eventdetect.workspace import Stream
 
 KIND = "clicks"
 REPORT = "set-aside-"
-WRITING = {"compression": "lz4", "use_dictionary": ["rank"], "write_statistics": ["time"]}  # LZ4 is quickest to read.
 
 
 def lock(stream: str) -> str:
@@ -55,7 +54,7 @@ class Rows(NamedTuple):
         with (
             pq.ParquetFile(path) as file,
             disk.private_file(copy, "wb") as out,
-            pq.ParquetWriter(out, file.schema_arrow, **WRITING) as writer,
+            pq.ParquetWriter(out, file.schema_arrow, **clicks.WRITING) as writer,
         ):
             for group in (file.read_row_group(n, use_threads=False) for n in range(file.num_row_groups)):
                 going = self.test(group[self.column])

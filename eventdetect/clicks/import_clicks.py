@@ -12,7 +12,7 @@ from eventdetect.clicks import click_store
 from eventdetect.clicks.click_store import KIND
 from eventdetect.clicks.hash_key import hash_key
 from eventdetect.collection.input_file import InputFile, describe, options_of
-from eventdetect.errors import EventDetectError
+from eventdetect.errors import Mistake
 from eventdetect.files import access_log, clicks, disk, log_layouts, opening, ubi
 from eventdetect.files.batch import FileError
 from eventdetect.files.inbox import stream_folder, waiting
@@ -100,7 +100,7 @@ def import_clicks(
             raise
         table = f"[streams.{stream.name}.inbox]"
         hint = f'For the inbox, options go under {table} in the settings file, as in columns = {{ OURS = "YOURS" }}'
-        raise EventDetectError(f"{error}. {hint}") from None
+        raise Mistake(f"{error}. {hint}") from None
 
 
 def _is_in_inbox(stream: Stream, file: InputFile) -> bool:

@@ -20,6 +20,7 @@ from eventdetect.files.batch import ROWS
 from eventdetect.files.log_layouts import Counts
 from eventdetect.personal import holds_email, looks_personal
 
+WRITING = {"compression": "lz4", "use_dictionary": ["rank"], "write_statistics": ["time"]}  # LZ4 is quickest to read.
 SCHEMA = pa.schema(
     {"user": pa.uint64(), "query": pa.string(), "time": pa.timestamp("us"), "page": pa.string(), "rank": pa.int32()}
 )
@@ -117,7 +118,7 @@ def write_months(tables: Iterable[pa.Table], folder: Path, counts: Counts) -> di
                 first_day = month.item()
                 if first_day not in writers:
                     file = stack.enter_context(disk.private_file(folder / str(first_day), "wb"))
-                    writer = pq.ParquetWriter(file, schema, use_dictionary=["rank"], write_statistics=["time"])
+                    writer = pq.ParquetWriter(file, schema, **WRITING)
                     writers[first_day] = stack.enter_context(writer)
                 some = clicks if len(present) == 1 else clicks.filter(months == month)
                 writers[first_day].write_table(some)

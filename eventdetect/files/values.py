@@ -89,7 +89,8 @@ def number(texts: pa.Array) -> pa.Array:
 
 def may_hold(texts: pa.Array, piece: str) -> bool:
     """A quick look at the whole column, which as a rule saves looking at each cell."""
-    return piece.encode() in bytes(texts.buffers()[2] or b"")
+    content, wanted = bytes(texts.buffers()[2] or b""), piece.encode()
+    return wanted[:1] in content and wanted in content  # One byte is much quicker to look for.
 
 
 def nullify(texts: pa.Array, blanks: Sequence[str] = NOTHING) -> pa.Array:

@@ -1,6 +1,5 @@
 """The detector's memory at the cursor and at the end of each batch, from which it resumes or rebuilds."""
 
-import zlib
 from datetime import datetime
 
 import msgspec
@@ -24,13 +23,9 @@ def save(connection: sa.Connection, stream: str, slot: datetime, live: LiveEvent
 def load(connection: sa.Connection, stream: Stream, slot: datetime) -> LiveEvents:
     """The events that were live after a slot. None were, if it has no checkpoint."""
     state = connection.scalar(sa.select(checkpoints.c.state).filter_by(stream=stream.name, slot=slot))
-    events = msgspec.msgpack.decode(_unpacked(state), type=list[Event]) if state else []
+    unpacked = pa.input_stream(pa.py_buffer(state), "zstd").read() if state else None
+    events = msgspec.msgpack.decode(unpacked, type=list[Event]) if unpacked else []
     return LiveEvents(events, stream.settings.news)
-
-
-def _unpacked(state: bytes) -> bytes:
-    is_zlib = state.startswith(b"x")  # As earlier releases packed it, which takes several times as long.
-    return zlib.decompress(state) if is_zlib else pa.input_stream(pa.py_buffer(state), "zstd").read()
 
 
 def start_afresh(connection: sa.Connection, stream: Stream, slot: datetime) -> None:

@@ -192,7 +192,7 @@ class Cursor:
         return range(number(known.first), number(known.last) + 1) if known else NO_SLOTS
 
     def _detect(self, connection: sa.Connection, judged: detector.Judged, live: LiveEvents, done: Detection) -> None:
-        verdicts = [one for slot, found in judged for one in detector.assign(slot, found, live, self._reader.rules)]
+        verdicts = detector.assign(judged, live, self._reader.rules)
         results.write_profiles(connection, self.stream, verdicts)
         done.sightings += len(verdicts)
         done.new_events += sum(assignment.verdict == "new" for _, assignment in verdicts)

@@ -14,16 +14,16 @@ from eventdetect.store.tables import inputs
 _DOCUMENTS = pa.schema(
     {"id": pa.int64(), "slot": pa.int64(), "published": pa.int64()}
     | dict.fromkeys(("outlet", "title", "snippet"), pa.string())
-    | {"mangled": pa.bool_()}
+    | {"mangled": pa.int8()}
 )
 
 
 def documents(connection: sa.Connection, stream: str, slots: range) -> pa.Table:
     """In order of slot. `published` is in seconds since 1970."""
     c = inputs.documents.c
-    columns = c.id, c.slot, _seconds(c.published_at), c.outlet, c.title, c.snippet, c.mangled
+    columns = c.id, c.slot, _seconds(c.published_at), c.outlet, c.title, c.snippet, sa.cast(c.mangled, sa.Integer)
     rows = _read(connection, stream, slots, *columns)
-    return pa.table(list(zip(*rows, strict=True)) or [()] * len(_DOCUMENTS), _DOCUMENTS.names).cast(_DOCUMENTS)
+    return pa.Table.from_struct_array(pa.array(rows, pa.struct(_DOCUMENTS)))
 
 
 def queries(connection: sa.Connection, stream: str, slots: range) -> Sequence[QueryRow]:

@@ -12,10 +12,12 @@ from eventdetect.store.upsert import upsert
 from eventdetect.workspace import Stream
 
 
-def count(outlets: Sequence[str], domains: Sequence[str]) -> int | None:
-    """None if the stream has no sites of its own."""
+def count(outlets: str, domains: Sequence[str]) -> int | None:
+    """Outlets are a line apiece. None if the stream has no sites of its own."""
+    if not domains:
+        return None
     endings = tuple(f".{domain.lower().removeprefix('www.')}" for domain in domains)
-    return sum(f".{outlet.lower()}".endswith(endings) for outlet in outlets) if endings else None
+    return sum(f".{outlet.lower()}".endswith(endings) for outlet in outlets.splitlines())
 
 
 def recount(stream: Stream) -> None:
@@ -30,7 +32,7 @@ def recount(stream: Stream) -> None:
             outdated = [
                 {"when": slot, "key": key, "own_matches": now}
                 for slot, key, outlets, before in connection.execute(sightings.where(c.outlets.is_not(None)))
-                if (now := count(outlets.splitlines(), domains)) != before
+                if (now := count(outlets, domains)) != before
             ]
             if outdated:
                 one = (c.stream == stream.name, c.slot == sa.bindparam("when"), c.query_key == sa.bindparam("key"))

@@ -7,7 +7,6 @@ import re
 import subprocess
 import sys
 import weakref
-from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -21,7 +20,7 @@ from eventdetect.errors import EventDetectError
 from eventdetect.news.online import detector
 from eventdetect.news.online.chart import Chart, Sighting
 from eventdetect.news.online.detector import Batch, Judged
-from eventdetect.news.online.index import Index, analyse
+from eventdetect.news.online.index import Analysed, Index, analyse
 from eventdetect.news.online.rules import Rules
 from eventdetect.queries import query_key
 from eventdetect.settings.stream import StreamSettings
@@ -44,16 +43,17 @@ class Profiler:
 
     def __init__(self, stream: str, settings: StreamSettings, rules: Rules) -> None:
         self._stream, self._settings, self._rules = stream, settings, rules
-        self._analysed: list[pa.Table] = []
+        self._analysed: list[Analysed] = []
 
     def batch(self, rows: Rows) -> Batch:
-        analyser, hits = text.analyser(self._settings.language), defaultdict(list)
-        for slot, query, document, is_attached in rows.hits:
-            hits[query_key(query)].append((slot, document, is_attached))
-        self._analysed = [part for part in self._analysed if (pc.max(part["slot"]).as_py() or 0) >= rows.seen.start]
+        analyser = text.analyser(self._settings.language)
+        hits = [(slot, query_key(query), document, is_attached) for slot, query, document, is_attached in rows.hits]
+        self._analysed = [
+            part for part in self._analysed if (pc.max(part.documents["slot"]).as_py() or 0) >= rows.seen.start
+        ]
         while rows.documents:
             self._analysed.append(analyse(rows.documents.pop(0), analyser))
-        index = Index(pa.concat_tables(self._analysed), analyser)
+        index = Index(self._analysed, analyser)
         return Batch(self._stream, rows.slots, self._chart(rows.queries), hits, index, analyser, self._rules)
 
     def judged(self, rows: Rows) -> Judged:

@@ -1,15 +1,20 @@
 """Writing what the online detector found in a batch as rows."""
 
+from collections.abc import Sequence
+from itertools import chain
+from operator import attrgetter
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import sqlalchemy as sa
 
 from eventdetect.news import history, own_domains
 from eventdetect.news.classifiers import sections
 from eventdetect.news.online.assignment import LiveEvents, closing_slot
-from eventdetect.news.online.description import describe
+from eventdetect.news.online.description import Description, describe
 from eventdetect.news.online.detector import Verdict, verdict_grounds
+from eventdetect.news.online.events import Event
 from eventdetect.slots import SLOT
 from eventdetect.store import aliases, bulk
 from eventdetect.store.tables import news
@@ -17,49 +22,29 @@ from eventdetect.store.tables.columns import Moment, among
 from eventdetect.store.tables.inputs import documents
 from eventdetect.workspace import Stream
 
+Columns = dict[str, Sequence[Any]]
+
 DECIMALS = 6
 SECTION_HEADLINES = 10  # An event's section is told from its queries and this many of its best headlines.
 
 
 def write_profiles(connection: sa.Connection, stream: Stream, verdicts: list[Verdict]) -> None:
-    _load(connection, news.profiles, [_profile(stream, verdict) for verdict in verdicts])
-
-
-def _profile(stream: Stream, verdict: Verdict) -> dict[str, Any]:
-    candidate, assignment = verdict
-    sighting = candidate.sighting
-    nearest, runner_up, *_ = *assignment.nearest, None, None
-    return {
-        "stream": stream.name,
-        "slot": sighting.slot,
-        "query_key": sighting.key,
-        "query": sighting.query,
-        "rank": sighting.rank,
-        "matches": candidate.matches,
-        "own_matches": own_domains.count(candidate.outlets, stream.settings.own_domains),
-        "outlets": "\n".join(candidate.outlets),
-        "usual_matches": candidate.usual_matches,
-        "burst": candidate.burst,
-        "core": candidate.core,
-        "cohesiveness": candidate.cohesiveness,
-        "span_hours": candidate.span_hours,
-        "confidence": candidate.confidence,
-        "verdict": assignment.verdict,
-        "reason": None if assignment.event_id else candidate.objection(stream.settings.news) or "too few documents",
-        "event_id": assignment.event_id,
-        "assigned_id": assignment.event_id,
-        "nearest_id": nearest and nearest.event.id,
-        "similarity": nearest and nearest.similarity,
-        "novelty": assignment.novelty,
-        "runner_up_id": runner_up and runner_up.event.id,
-        "runner_up_similarity": runner_up and runner_up.similarity,
-        "volume": sighting.volume,
-        "attention": candidate.attention,
-        "label_fit": candidate.label_fit,
-        "headline_id": candidate.headline_id,
-        "headline_fit": candidate.headline_fit,
-        "grounds": verdict_grounds(verdict),
+    found, assignments = [candidate for candidate, _ in verdicts], [assignment for _, assignment in verdicts]
+    nearest, runners_up = ([one.nearest[n] if len(one.nearest) > n else None for one in assignments] for n in (0, 1))
+    measures = ("matches", "outlets", "usual_matches", "burst", "core", "cohesiveness", "span_hours", "confidence")
+    columns = {
+        **_columns([one.sighting for one in found], "slot", "query", "rank", "volume", query_key="key"),
+        **_columns(found, *measures, "attention", "label_fit", "headline_id", "headline_fit"),
+        **_columns(assignments, "verdict", "event_id", "novelty", assigned_id="event_id"),
+        "own_matches": [own_domains.count(one.outlets, stream.settings.own_domains) for one in found],
+        "reason": [None if placed.event_id else one.objection or "too few documents" for one, placed in verdicts],
+        "nearest_id": [one and one.event.id for one in nearest],
+        "similarity": [one and one.similarity for one in nearest],
+        "runner_up_id": [one and one.event.id for one in runners_up],
+        "runner_up_similarity": [one and one.similarity for one in runners_up],
+        "grounds": list(map(verdict_grounds, verdicts)),
     }
+    _load(connection, news.profiles, columns, stream=stream.name)
 
 
 def write_events(connection: sa.Connection, stream: Stream, live: LiveEvents, cursor: int) -> set[str]:
@@ -68,72 +53,61 @@ def write_events(connection: sa.Connection, stream: Stream, live: LiveEvents, cu
         return set()
     live.changed.clear()
     successors = {old: event.id for event in events for old in event.absorbed}
-    ids, settings = [event.id for event in events], stream.settings.news
+    ids = [event.id for event in events]
     history.delete_events(connection, among(news.events.c.id, [*ids, *successors]))
     history.move_sightings(connection, successors)
     aliases.record(connection, successors, standing=ids)
 
-    described = [(event, describe(event)) for event in events]
-    best = among(documents.c.id, [id for _, about in described for id, *_ in about.documents[:SECTION_HEADLINES]])
-    found = connection.execute(sa.select(documents.c.id, documents.c.title, documents.c.url).where(best))
-    headlines = {row.id: row for row in found}
-    stories = [
-        (
-            [interest.query for _, interest in about.queries],
-            [headlines[id].title for id, *_ in about.documents[:SECTION_HEADLINES]],
-        )
-        for _, about in described
-    ]
-    _load(
-        connection,
-        news.events,
-        [
-            {
-                "id": event.id,
-                "stream": stream.name,
-                "label": about.queries[0][1].query,
-                "headline": headlines[about.documents[0][0]].title,
-                "headline_url": headlines[about.documents[0][0]].url,
-                "status": "archived" if closing_slot(event.first, event.last, settings) <= cursor else "active",
-                "first_slot": event.first,
-                "peak_slot": about.peak,
-                "last_slot": event.last,
-                "days": about.days,
-                "sightings": about.sightings,
-                "queries": len(about.queries),
-                "documents": len(about.documents),
-                "burst_rate": about.burst_rate,
-                "strength": about.strength,
-                "searches": about.searches,
-                "section": section,
-            }
-            for (event, about), section in zip(described, sections(stories, stream.settings.language), strict=True)
-        ],
-    )
+    described = list(map(describe, events))
+    _load(connection, news.events, _events(connection, stream, events, described, cursor), stream=stream.name)
     queries, listed, keywords = [], [], []
-    for event, about in described:
-        for rank, (key, interest) in enumerate(about.queries, 1):
-            period = {"sightings": interest.sightings, "first_slot": interest.first, "last_slot": interest.last}
-            queries.append({"event_id": event.id, "rank": rank, "query": interest.query, "query_key": key} | period)
-        for id, relevance, is_copy in about.documents:
-            listed.append({"event_id": event.id, "document_id": id, "relevance": relevance, "is_copy": is_copy})
-        for rank, (keyword, weight) in enumerate(about.keywords, 1):
-            keywords.append({"event_id": event.id, "rank": rank, "keyword": keyword, "weight": weight})
-    _load(connection, news.event_queries, queries)
-    _load(connection, news.event_documents, listed)
-    _load(connection, news.event_keywords, keywords)
+    for id, about in zip(ids, described, strict=True):
+        for rank, (key, one) in enumerate(about.queries, 1):
+            queries.append((id, rank, one.query, key, one.sightings, one.first, one.last))
+        listed += [(id, *document) for document in about.documents]
+        keywords += [(id, rank, *keyword) for rank, keyword in enumerate(about.keywords, 1)]
+    for table, rows in (news.event_queries, queries), (news.event_documents, listed), (news.event_keywords, keywords):
+        _load(connection, table, dict(zip(table.c.keys(), zip(*rows, strict=True), strict=bool(rows))))
     return set(ids)
 
 
-def _load(connection: sa.Connection, table: sa.Table, rows: list[dict[str, Any]]) -> None:
+def _events(
+    connection: sa.Connection, stream: Stream, events: list[Event], described: list[Description], cursor: int
+) -> Columns:
+    best = [[id for id, _, _ in about.documents[:SECTION_HEADLINES]] for about in described]
+    wanted = sa.select(documents.c.id, documents.c.title, documents.c.url)
+    found = bulk.fetch(connection, wanted.where(among(documents.c.id, sorted(set(chain(*best))))))
+    titles, urls = {id: title for id, title, _ in found}, {id: url for id, _, url in found}
+    queries = [[interest.query for _, interest in about.queries] for about in described]
+    stories = list(zip(queries, ([titles[id] for id in ids] for ids in best), strict=True))
+    closing = (closing_slot(event.first, event.last, stream.settings.news) for event in events)
+    return {
+        **_columns(events, "id", first_slot="first", last_slot="last"),
+        **_columns(described, "days", "sightings", "burst_rate", "strength", "searches", peak_slot="peak"),
+        "label": [label for label, *_ in queries],
+        "headline": [titles[ids[0]] for ids in best],
+        "headline_url": [urls[ids[0]] for ids in best],
+        "status": ["archived" if slot <= cursor else "active" for slot in closing],
+        "queries": list(map(len, queries)),
+        "documents": [len(about.documents) for about in described],
+        "section": sections(stories, stream.settings.language),
+    }
+
+
+def _columns(records: Sequence[object], *names: str, **renamed: str) -> Columns:
+    """A column for each of these attributes."""
+    attributes = {name: name for name in names} | renamed
+    return {column: list(map(attrgetter(attribute), records)) for column, attribute in attributes.items()}
+
+
+def _load(connection: sa.Connection, table: sa.Table, columns: Columns, **same: object) -> None:
     """Slot numbers become times, and measures are rounded."""
-    columns = {}
-    for name in rows[0] if rows else ():
-        values = [row[name] for row in rows]
+    arrays = {}
+    for name, values in columns.items():
         if isinstance(table.c[name].type, Moment):
-            columns[name] = pa.array([value * SLOT.seconds for value in values], pa.timestamp("s", "UTC"))
+            arrays[name] = pa.array(np.array(values, int) * SLOT.seconds, pa.timestamp("s", "UTC"))
         elif isinstance(table.c[name].type, sa.Double):
-            columns[name] = pa.array([value and round(value, DECIMALS) for value in values], pa.float64())
+            arrays[name] = pa.array(np.array(values, float).round(DECIMALS), from_pandas=True)  # None stays None.
         else:
-            columns[name] = pa.array(values)
-    bulk.load(connection, table, pa.table(columns))
+            arrays[name] = pa.array(values)
+    bulk.load(connection, table, pa.table(arrays), **same)

@@ -43,7 +43,7 @@ def trial(
     last = min(known.last, last_of(min(last_day, known.last.date()))) if last_day else known.last
     live = LiveEvents([], stream.settings.news)
     for batch in batches.each(stream, range(number(first), number(last) + 1), progress):
-        list(detector.detect(batch, live))
+        detector.detect(batch, live)
     described = ((numbered(event.first) - SLOT, describe(event)) for event in live.changed.values())
     found = [
         TriedEvent(start, about.sightings, about.strength, about.queries[0][1].query) for start, about in described

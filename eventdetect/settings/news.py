@@ -19,8 +19,8 @@ class NewsSettings(Section, frozen=True):
     h_min: Share = 0.005
     t_max_hours: Positive = 72.0
     burst_min: Annotated[float, Meta(ge=0)] = 1.5
-    confidence_min: Share = 0.45
-    s_min: Positive = 0.45
+    confidence_min: Share = 0.5
+    s_min: Positive = 0.5
     v_min: Share = 0.01
     window_days: Days = 10
     archive_days: Days = 10

@@ -61,7 +61,7 @@ def trial(
         ]
     live = LiveEvents([], stream.settings.news)
     for batch in _batches(stream, first, last, progress):
-        list(detector.detect(batch, live))
+        detector.detect(batch, live)
     return evaluate.sightings_of(live.changed.values())
 
 

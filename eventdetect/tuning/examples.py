@@ -17,6 +17,7 @@ from eventdetect.news.online.profiles import Profiles
 from eventdetect.news.online.rules import LearnedRules
 
 SAGA = 0.5  # Two stories of one wider happening count as this much of one story.
+USUAL_SEARCHES = 1000
 
 
 class Run(NamedTuple):
@@ -77,7 +78,7 @@ def for_filter(slots: Sequence[Profiles], runs: Runs, rules: LearnedRules) -> Ex
     for profiles in slots:
         labelled = enumerate(_runs_of(profiles, runs))
         answers = [
-            (n, run.number if run.story else (run.number, profiles.slot), float(bool(run.story)), 1.0)
+            (n, run.number if run.story else (run.number, profiles.sightings[n].slot), float(bool(run.story)), 1.0)
             for n, run in labelled
             if run and profiles.rows.sizes[n]
         ]
@@ -99,6 +100,8 @@ class Watching(LearnedRules):
         sides = list(zip(pairs.one.tolist(), pairs.other.tolist(), strict=True))
         held = {group: self._runs_in(pairs.groups.parts[group]) for pair in sides for group in pair}
         evidence = similarity.evidence(pairs)
+        searches = np.minimum(pairs.small["volume"], pairs.large["volume"])
+        prominence = np.cbrt(searches / USUAL_SEARCHES).clip(min=1)  # A mistake in the day's lead is seen by all.
         answers: list[Answer] = []
         for place, (one, other) in enumerate(sides):
             ours, theirs = held[one], held[other]
@@ -107,11 +110,11 @@ class Watching(LearnedRules):
             run, has_story = min(ours), any(run.story for run in ours)
             if not has_story and evidence[similarity.DOUBT][place]:
                 # Refused, it is dropped, as it should be. As for the filter, each sighting is a chance to go wrong.
-                answers.append((place, (run, min(theirs, default=other), pairs.groups.slot), 0.0, 1.0))
+                answers.append((place, (run, min(theirs, default=other), pairs.groups.slot), 0.0, prominence[place]))
             elif (truth := agreement(ours, theirs)) is not None:
                 case = run, min(theirs), run in theirs, len(ours).bit_length()  # A group that doubles is a new case.
                 weight = sqrt(min(len(ours), len(theirs)))  # A wrong ruling on two large groups misplaces many runs.
-                answers.append((place, case, truth, weight))
+                answers.append((place, case, truth, weight * prominence[place]))
         self.examples.add(evidence, answers)
         return super().similarity(pairs)
 
@@ -137,4 +140,4 @@ def agreement(ours: set[Run], theirs: set[Run]) -> float | None:
 
 
 def _runs_of(profiles: Profiles, runs: Runs) -> list[Run | None]:
-    return [runs.get((profiles.slot, sighting.key)) for sighting in profiles.sightings]
+    return [runs.get((sighting.slot, sighting.key)) for sighting in profiles.sightings]

@@ -13,7 +13,7 @@ from eventdetect.arrays import Floats
 from eventdetect.news.online.judges import Judge
 from eventdetect.tuning.examples import Examples
 
-NETWORKS, STEPS = 3, 100
+NETWORKS, STEPS = 3, 200
 CAUTION = 20.0  # How strongly `adapt` holds on to what the judge had learnt.
 FREEDOM = 10.0  # So many times more easily may it rescale that as a whole.
 

@@ -10,7 +10,6 @@ from eventdetect.errors import EventDetectError
 from eventdetect.news import batches
 from eventdetect.news.online import detector, judges
 from eventdetect.news.online.assignment import LiveEvents
-from eventdetect.news.online.candidates import candidates
 from eventdetect.news.online.profiles import Profiles
 from eventdetect.news.online.rules import LearnedRules
 from eventdetect.news.online.rules import of as rules_of
@@ -40,7 +39,7 @@ def refit(stream: Stream, labels: Sequence[Label], progress: Progress = silent) 
     if not isinstance(rules, LearnedRules):
         raise EventDetectError("the paper's presets have no judges to fit: use the default preset")
     slots = _profiles(stream, labels, progress)
-    sighted = {(profiles.slot, sighting.key) for profiles in slots for sighting in profiles.sightings}
+    sighted = {(sighting.slot, sighting.key) for profiles in slots for sighting in profiles.sightings}
     labels = sorted((label for label in labels if sighted.intersection(_sightings(label))), key=lambda one: one.start)
     if len(labels) < LEAST_LABELS:
         raise EventDetectError(
@@ -85,6 +84,5 @@ def _fitted(stream: Stream, slots: list[Profiles], labels: Sequence[Label], rule
 
 def _mentions(stream: Stream, slots: list[Profiles], rules: LearnedRules) -> list[evaluation.Mention]:
     live = LiveEvents([], rules.settings)
-    for profiles in slots:
-        list(detector.assign(profiles.slot, candidates(stream.name, profiles, rules), live, rules))
+    detector.assign(detector.by_slot(stream.name, slots, rules), live, rules)
     return evaluate.sightings_of(live.changed.values())

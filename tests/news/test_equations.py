@@ -1,6 +1,6 @@
 """Hu, Sun and Lim's equations, on numbers worked by hand."""
 
-from math import exp, hypot, sqrt
+from math import exp, sqrt
 
 import numpy as np
 import pyarrow as pa
@@ -10,9 +10,10 @@ from eventdetect.news.online import detector, measures, rules, similarity
 from eventdetect.news.online.assignment import LiveEvents
 from eventdetect.news.online.chart import Chart, Sighting
 from eventdetect.news.online.comparison import Comparison, Pairs
-from eventdetect.news.online.events import Event, Interest, Member, Report
-from eventdetect.news.online.index import Index, analyse
-from eventdetect.news.online.vectors import unit
+from eventdetect.news.online.description import describe
+from eventdetect.news.online.events import Event, Interest, Member, Report, summarise
+from eventdetect.news.online.index import Index, analyse, codes
+from eventdetect.news.online.vectors import Vectors, as_dict, lower_half
 from eventdetect.settings import stream_settings
 from eventdetect.text import analyser
 
@@ -26,42 +27,56 @@ def profile(query, titles, hours, settings=PAPER):
     count, english = len(titles), analyser("en")
     times = {"slot": [hour // 3 + 1 for hour in hours], "published": [hour * 3600 for hour in hours]}
     texts = {"outlet": ["a.example"] * count, "title": titles, "snippet": [""] * count, "mangled": [False] * count}
-    index = Index(analyse(pa.table({"id": range(count)} | times | texts), english), english)
+    index = Index([analyse(pa.table({"id": range(count)} | times | texts), english)], english)
     chart = Chart([Sighting(SLOT, query, query, 1, None, 2999)])
     return next(
         detector.build_profiles(
-            detector.Batch("s", range(SLOT, SLOT + 1), chart, {}, index, english, rules.of(settings))
+            detector.Batch("s", range(SLOT, SLOT + 1), chart, [], index, english, rules.of(settings))
         )
     )
 
 
+def packed(vector):
+    terms = lower_half(codes(list(vector)))
+    return Vectors(np.zeros(len(vector), int), terms, np.array(list(vector.values())), 1).packed()[0]
+
+
 def event(id, slot, centroid, query="q", documents=(1,)):
-    return Event(
+    (term,) = as_dict(packed({query: 1}))
+    made = Event(
         id,
         first=slot,
         last=slot,
-        members=[Member(slot, centroid, frozenset(documents), slot * 3)],
-        total=dict(centroid),
-        centroid=unit(centroid),
-        length=hypot(*centroid.values()),
-        asked={query: 1},
-        spellings={term: term for term in centroid},
-        queries={query: Interest(query, {query: 1}, slot, slot, {slot: 0}, 1)},
+        members=[Member(slot, packed(centroid), " ".join(centroid), frozenset(documents), slot * 3)],
+        queries={query: Interest(query, term, packed({query: 1}), False, slot, slot, {slot: 0}, 1)},
         documents={document: Report(document, 0, False, 1, 1) for document in documents},
         arrivals=[slot * 3 - 1],
         sightings=1,
         sections=[1 / 8] * 8,
-        topic=[1],
+        topic=np.ones(1, np.float32).tobytes(),
         contests=0,
         with_headline=0,
         volume=0,
         timeline={slot: 1},
         confidence=1,
+        headline=(0, documents[0]),
     )
+    summarise([made])
+    return made
+
+
+def keywords(held):
+    summarise([held])
+    return dict(describe(held).keywords)
+
+
+def compared(*parts):
+    """The last is a profile, and the others are events."""
+    return Comparison(parts, len(parts) - 1, parts[-1].last, np.ones((len(parts), 1), np.float32))
 
 
 def pair(held, newer):
-    return Pairs(Comparison([held, newer], 1, newer.last), np.array([1]), np.array([0]))
+    return Pairs(compared(held, newer), np.array([1]), np.array([0]))
 
 
 def assign(live, profile):
@@ -74,7 +89,9 @@ TWO = (["burst flood", "dam burst", "dam flood"], [2980, 2985, 2992])
 
 def test_equation_1_the_centroid_is_the_mean_of_unit_vectors():
     found = profile("dam", *TWO)
-    centroid = dict(zip(found.index.vocabulary[found.terms], found.centroids(np.ones(2)), strict=True))
+    centroid = dict(
+        zip(found.index.spellings.take(found.cell_spellings()).to_pylist(), found.centroids(np.ones(2)), strict=True)
+    )
     assert centroid == pytest.approx({"dam": 1 / sqrt(2), "burst": 0.5 / sqrt(2), "flood": 0.5 / sqrt(2)})
 
 
@@ -118,13 +135,13 @@ def test_equations_5_and_6_novelty_is_against_the_most_alike_profile():
 def test_equation_7_the_centroid_forgets_profiles_outside_the_window():
     held = event("e", 0, {"old": 1.0})
     held.add_members(event("f", 80, {"middle": 0.3}), window=80)
-    assert held.centroid.keys() == {"old", "middle"}
+    assert keywords(held).keys() == {"old", "middle"}
     held.add_members(event("g", 81, {"new": 0.4}), window=80)
-    assert held.centroid == pytest.approx({"new": 0.8, "middle": 0.6})
+    assert keywords(held) == pytest.approx({"new": 0.8, "middle": 0.6})
 
 
 def test_a_merged_group_is_compared_as_the_sum_of_its_parts():
-    groups = Comparison([event("e", 0, {"a": 3}), event("f", 0, {"b": 4}), event("p", 1, {"b": 1})], 2, 1)
+    groups = compared(event("e", 0, {"a": 3}), event("f", 0, {"b": 4}), event("p", 1, {"b": 1}))
     groups.merge(0, 1)
     assert Pairs(groups, np.array([2]), np.array([0])).cosine("words") == pytest.approx(4 / 5)
 
@@ -148,7 +165,7 @@ def test_assignment(centroid, documents, verdict):
     assigned = assign(LiveEvents([held], PAPER), event("p", 1, centroid, "other", documents))
     assert assigned.verdict == verdict
     assert held.last == (0 if verdict == "new" else 1)
-    assert ("b" in held.centroid) == (verdict == "joined")
+    assert ("b" in keywords(held)) == (verdict == "joined")
 
 
 @pytest.mark.parametrize(("slot", "verdict"), [(79, "repeat"), (80, "new")])

@@ -109,3 +109,18 @@ def test_a_bad_line_is_named_and_nothing_is_stored(cli, home, line, cause):
     (home / "polls.jsonl").write_text(f"{json.dumps(poll(0, ('orsk ferry', 100, FERRY)))}\n{line}\n")
     assert cause in cli("import", "polls", home / "polls.jsonl", "--stream", "mine", fails=True).stderr
     assert "no queries" in cli("backfill", "--stream", "mine", fails=True).stderr
+
+
+def test_trends_in_a_language_that_the_models_never_saw_are_not_taken_for_one_story(home):
+    trends = [
+        ("ακρίβεια", "Νέες αυξήσεις στα τρόφιμα καταγράφει έρευνα"),
+        ("σεισμός", "Ισχυρή δόνηση αναστάτωσε τους κατοίκους της Κρήτης"),
+        ("βουλή", "Ψηφίστηκε το νομοσχέδιο για την παιδεία"),
+        ("φωτιά", "Εκκενώνεται οικισμός λόγω πυρκαγιάς"),
+        ("απεργία", "Χωρίς λεωφορεία αύριο η πρωτεύουσα"),
+        ("συναυλία", "Χιλιάδες θεατές γέμισαν το στάδιο"),
+        ("συντάξεις", "Πληρώνονται νωρίτερα οι δικαιούχοι"),
+        ("τροχαίο", "Δύο τραυματίες μετά από σύγκρουση φορτηγών"),
+    ]
+    events = imported(home, [poll(0, *((query, 1000, title) for query, title in trends))])
+    assert len(events) >= 0.75 * len(trends)  # Trends of one hour are sometimes joined, in any language.

@@ -2,14 +2,13 @@
 
 import copy
 import random
-import zlib
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import msgspec
 import pytest
 
-from eventdetect.news import checkpoints, detect, results
+from eventdetect.news import detect, results
 from eventdetect.slots import SLOT, between
 from eventdetect.store import aliases
 from eventdetect.store.tables import inputs, news
@@ -60,19 +59,6 @@ def test_a_slot_knows_nothing_of_the_future(in_one_go, seed, preset):
         for rows in (past, later)
     )
     assert next(verdicts) < next(verdicts)
-
-
-def test_a_checkpoint_that_zlib_packed_is_resumed(stream, in_one_go):
-    world, last = tangled(0, days=5), at(5 * 24)
-    world.store(stream)
-    run(stream, FIRST, middle := at(3 * 24))
-    with stream.database.write() as connection:
-        events = list(checkpoints.load(connection, stream, middle).events.values())
-        assert events
-        packed = zlib.compress(msgspec.msgpack.encode(events), 1)
-        connection.execute(news.checkpoints.update().filter_by(slot=middle).values(state=packed))
-    assert not run(stream, FIRST, last).rebuilt
-    assert history(stream) == in_one_go(world, last)
 
 
 def test_slot_by_slot_equals_in_bulk(stream, in_one_go):

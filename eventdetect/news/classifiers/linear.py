@@ -1,4 +1,4 @@
-"""A linear model over hashed features. Its file holds weights by bucket, and no text."""
+"""Linear models over hashed features. Their files hold weights by bucket, and no text."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,48 +7,63 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from eventdetect.news.classifiers.features import features
 
 FOLDER = Path(__file__).parent
-QUERY_SHARE = 0.5  # How much a story's queries count beside its headlines.
-TEXTS_AT_ONCE = 500  # Keeps the arrays in the processor's cache.
+TEXTS_AT_ONCE = 200  # Keeps the arrays in the processor's cache.
 
 Story = tuple[Sequence[str], Sequence[str]]  # Queries and headlines.
 Scores = NDArray[np.float64]
 
 
+class Texts:
+    """The features of some texts, found once for all the models that read them."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        self.parts = [features(texts[start : start + TEXTS_AT_ONCE]) for start in range(0, len(texts), TEXTS_AT_ONCE)]
+
+
+class Stories(Texts):
+    """The distinct texts of some stories."""
+
+    def __init__(self, stories: Sequence[Story]) -> None:
+        numbers: dict[str, int] = {}
+        groups = [sorted(set(filter(None, group))) for story in stories for group in story]
+        members = [numbers.setdefault(text, len(numbers)) for group in groups for text in group]
+        sizes = np.fromiter(map(len, groups), int, len(groups))
+        shares = 1 / sizes.repeat(sizes), members, np.append(0, sizes.cumsum())
+        self._means = csr_array(shares, (len(groups), len(numbers)))
+        super().__init__(list(numbers))
+
+    def means(self, evidence: Scores) -> tuple[Scores, Scores]:
+        """Over each story's queries, and over its headlines."""
+        both = self._means @ evidence
+        return both[::2], both[1::2]
+
+
 @dataclass(frozen=True)
 class Model:
-    """Scores are log-odds, with one column for each answer."""
+    """Scores have one column for each answer."""
 
     weights: NDArray[np.int8]  # Whole numbers add up to the same sum in any order, on any machine.
     units: Scores  # What a weight of 1 is worth in each column.
     bias: Scores
 
-    def of_texts(self, texts: Sequence[str]) -> Scores:
-        return self._evidence(texts) + self.bias
+    def evidence(self, texts: Texts) -> Scores:
+        """A row for each text, without the bias."""
+        found = [np.zeros((0, self.weights.shape[1]))]
+        for buckets, offsets in texts.parts:
+            adding = csr_array((np.ones(len(buckets), np.float32), np.arange(len(buckets)), offsets))
+            sums = adding @ self.weights.take(buckets, axis=0).astype(np.float32)
+            found.append(sums * self.units / np.sqrt(np.diff(offsets))[:, None])
+        return np.vstack(found)
 
-    def of_stories(self, stories: Sequence[Story]) -> Scores:
+    def of_stories(self, stories: Stories, query_share: float) -> Scores:
         """The mean evidence of each story's headlines, plus a share of that of its queries."""
-        texts, shares, owners = [], [], []
-        for number, (queries, headlines) in enumerate(stories):
-            for group, share in ((queries, QUERY_SHARE), (headlines, 1)):
-                if distinct := sorted(set(filter(None, group))):
-                    texts += distinct
-                    shares += [share / len(distinct)] * len(distinct)
-                    owners += [number] * len(distinct)
-        scores = np.tile(self.bias, (len(stories), 1))
-        np.add.at(scores, np.array(owners, int), self._evidence(texts) * np.array(shares)[:, None])
-        return scores
-
-    def _evidence(self, texts: Sequence[str]) -> Scores:
-        evidence = np.zeros((len(texts), len(self.bias)))
-        for start in range(0, len(texts), TEXTS_AT_ONCE):
-            buckets, offsets = features(texts[start : start + TEXTS_AT_ONCE])
-            sums = np.add.reduceat(self.weights.take(buckets, axis=0), offsets[:-1], dtype=np.int32)
-            evidence[start : start + TEXTS_AT_ONCE] = sums * self.units / np.sqrt(np.diff(offsets))[:, None]
-        return evidence
+        of_queries, of_headlines = stories.means(self.evidence(stories))
+        return self.bias + of_headlines + query_share * of_queries
 
 
 @cache

@@ -2,13 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from heapq import nlargest
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
-from eventdetect.news.online import grouping, measures
+from eventdetect.news.online import grouping, measures, topics
 from eventdetect.news.online.comparison import Comparison
-from eventdetect.news.online.events import Event
+from eventdetect.news.online.events import Event, summarise
 from eventdetect.news.online.grouping import Ruling
 from eventdetect.news.online.judges import Grounds
 from eventdetect.news.online.recall import Recall
@@ -39,16 +41,18 @@ class LiveEvents:
         self.settings = settings
         self.events: dict[str, Event] = {}
         self.changed: dict[str, Event] = {}  # Archived ones too, until the caller has stored them.
+        self.usual_topic = np.zeros(0, np.float32)  # As of the slot that was last assigned.
         self._recall = Recall()
         self._closing: dict[int, list[Event]] = defaultdict(list)
-        for event in events:
-            self._file(event)
+        self._file(list(events))
 
     def assign(self, slot: int, profiles: Sequence[Event], founders: int, rules: Rules) -> list[Assignment]:
         """Place a slot's profiles, the surest first. Only the first `founders` of them may begin an event."""
-        known = self._within_reach(profiles, slot)
+        recent = self._recall.since(slot - PER_DAY)
+        self.usual_topic = topics.usual([*recent, *profiles])
+        known = self._within_reach(profiles, slot, recent)
         parts = [*known, *profiles]
-        groups = Comparison(parts, len(known), slot)
+        groups = Comparison(parts, len(known), slot, topics.of_events(parts, self.usual_topic))
         rulings = grouping.group(groups, rules)
         # A group is kept by its most senior part, unless all of its parts are too doubtful to begin an event.
         homes = [parts[root] if root < len(known) + founders else None for root in groups.root.tolist()]
@@ -57,9 +61,9 @@ class LiveEvents:
             if home and home is not event:
                 self._absorb(home, event)
         placed = range(len(known), len(parts))
-        nearest = [self._nearest(parts[number], homes[number], rulings[number], homes) for number in placed]
-        evidence = [ruled[0][1].evidence for ruled in nearest if ruled]
-        grounds = iter(rules.grounds(np.array(evidence)) if evidence else ())
+        nearest = [self._nearest(parts[number], homes[number], rulings.of[number], homes) for number in placed]
+        deciding = [ruling.case for ruled in nearest for _, ruling in ruled[:1]]
+        grounds = iter(rules.grounds(np.vstack(rulings.evidence)[deciding]))
         assignments = []
         for number, ruled in zip(placed, nearest, strict=True):
             home, neighbours = homes[number], [Neighbour(ruling.similarity, event) for event, ruling in ruled]
@@ -67,9 +71,10 @@ class LiveEvents:
             assignments.append(
                 Assignment(verdict, home and home.id, neighbours, novelty, next(grounds) if ruled else ())
             )
-        for home in {home.id: home for home in homes[len(known) :] if home}.values():
-            self._file(home)
-            self.changed[home.id] = home
+        changed = {home.id: home for home in homes[len(known) :] if home}
+        summarise([event for event in changed.values() if event.sightings > 1])
+        self._file(list(changed.values()))
+        self.changed |= changed
         return assignments
 
     def archive(self, slot: int) -> None:
@@ -78,13 +83,10 @@ class LiveEvents:
                 if self.events.get(event.id) is event and closing_slot(event.first, event.last, self.settings) <= slot:
                     self._remove(event)
 
-    def _within_reach(self, profiles: Sequence[Event], slot: int) -> list[Event]:
-        """The events that the profiles might join, oldest first. This gives each profile its background."""
-        alike, backgrounds = self._recall.look_up(profiles, slot)
-        for profile, background in zip(profiles, backgrounds, strict=True):
-            profile.background = background
-        going_on = self._recall.sighted_in(slot - 1) + self._recall.biggest_since(slot - PER_DAY, BIGGEST)
-        events = {event.id: event for event in alike + going_on}
+    def _within_reach(self, profiles: Sequence[Event], slot: int, recent: list[Event]) -> list[Event]:
+        """The events that the profiles might join, oldest first."""
+        biggest = nlargest(BIGGEST, [event for event in recent if event.volume], key=attrgetter("volume"))
+        events = {event.id: event for event in self._recall.look_up(profiles, slot) + biggest}
         return sorted(events.values(), key=lambda event: (event.first, event.id))
 
     def _nearest(
@@ -103,7 +105,7 @@ class LiveEvents:
         """Returns the verdict and the novelty. With too little, it is a sighting but leaves the centroid as it is."""
         if home is None or home is profile:
             return "new" if home else "dropped", None
-        novelty = measures.novelty(profile.members[0].documents, (member.documents for member in home.members))
+        novelty = measures.novelty(profile.members[0].documents, [member.documents for member in home.members])
         home.add_sightings(profile)
         if novelty < self.settings.v_min:
             return "repeat", novelty
@@ -117,10 +119,11 @@ class LiveEvents:
         older.add_members(newer, self.settings.window_days * PER_DAY)
         older.absorbed += [newer.id, *newer.absorbed]
 
-    def _file(self, event: Event) -> None:
-        self.events[event.id] = event
-        self._recall.file(event)
-        self._closing[closing_slot(event.first, event.last, self.settings)].append(event)
+    def _file(self, events: list[Event]) -> None:
+        self._recall.file(events)
+        for event in events:
+            self.events[event.id] = event
+            self._closing[closing_slot(event.first, event.last, self.settings)].append(event)
 
     def _remove(self, event: Event) -> None:
         del self.events[event.id]

@@ -15,8 +15,9 @@ TINY = 0.01  # Keeps a weight above zero.
 def strays(profiles: Profiles) -> Flags:
     """Hits that neither show the query nor resemble those that do: a search of full text finds passing mentions."""
     is_trusted = profiles.is_shown | profiles.is_attached
-    resemblance = profiles.mean_cosine(np.where(is_trusted, 1, TINY))
-    is_stray = ~is_trusted & (profiles.rows.sizes[profiles.rows.of] > FEW_HITS) & (resemblance < RESEMBLANCE_MIN)
+    is_stray = ~is_trusted & (profiles.rows.sizes[profiles.rows.of] > FEW_HITS)
+    if is_stray.any():
+        is_stray &= profiles.mean_cosine(np.where(is_trusted, 1, TINY)) < RESEMBLANCE_MIN
     return is_stray[profiles.row_of_match]
 
 
@@ -31,12 +32,12 @@ def timeliness(days_early: Floats) -> Floats:
 
 def evidence(profiles: Profiles) -> dict[str, Floats]:
     """What the `core` judge sees of each row."""
-    rows = profiles.rows
-    query_length = np.array([len(query.terms) for query in profiles.queries])[rows.of]
+    rows, vectors = profiles.rows, profiles.vectors
+    query_length = profiles.query_lengths[rows.of]
     asked_in_title = profiles.words.sum(profiles.is_asked[profiles.cell_of_word] & profiles.in_title)
     query_in_title = ratio(asked_in_title, query_length).clip(max=1)
     is_vouched_for = profiles.is_attached | ~profiles.is_shown  # A source returned it for this query.
-    days_early = profiles.days_old - profiles.trending_hours.clip(max=LONGEST_LEAD_HOURS)[rows.of] / 24
+    days_early = profiles.days_old - profiles.chosen.trending_hours.clip(max=LONGEST_LEAD_HOURS)[rows.of] / 24
 
     # A first guess from time and title says whose resemblance counts. Rows that many resemble are the centre.
     first_guess = timeliness(days_early) * (0.5 + np.maximum(query_in_title, is_vouched_for))
@@ -53,7 +54,7 @@ def evidence(profiles: Profiles) -> dict[str, Floats]:
         "others_support": np.sqrt(rows.mean(support, first_guess))[rows.of],
         "nearest": np.sqrt(by_row(profiles.cosines).max(profiles.cosines.data)),
         "in_title": np.maximum(query_in_title, is_vouched_for),
-        "query_share": profiles.vectors.power(2) @ profiles.is_asked.astype(float),
+        "query_share": by_row(vectors).sum(vectors.data**2 * profiles.is_asked[vectors.indices]),
         "days_early": days_early.clip(min=0),
         "days_from_centre": np.abs(days_from_centre),
         "length": np.log1p(profiles.words.sizes),
@@ -61,6 +62,6 @@ def evidence(profiles: Profiles) -> dict[str, Floats]:
         "burst": np.log(profiles.query_bursts)[rows.of],
         "rows": np.log(rows.sizes[rows.of]),
         "attached": profiles.is_attached.astype(float),
-        "any_attached": (rows.count_where(profiles.is_attached) > 0)[rows.of].astype(float),
+        "any_attached": profiles.has_own_headline[rows.of].astype(float),
         "attached_support": np.sqrt(profiles.mean_cosine(profiles.is_attached.astype(float))),
     }

@@ -1,22 +1,20 @@
 """What people read of an event: its label, period, queries, keywords, headlines and size."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import islice
-from math import pow, sqrt
+from math import sqrt
 
+from eventdetect.news.online.captions import Subject
 from eventdetect.news.online.chart import RUN_GAP
-from eventdetect.news.online.events import Event, Interest, Title
+from eventdetect.news.online.events import Event, Interest
+from eventdetect.news.online.vectors import as_dict
 from eventdetect.slots import PER_DAY
 
 KEYWORDS = 10
 LISTED_MIN = 0.5  # The share of the best mean relevance that a listed document has.
 HALF_STRENGTH_SEARCHES = 100_000
 HALF_STRENGTH_COVERAGE = 15  # Without volumes: the geometric mean of sightings and distinct headlines.
-SIZE_POWER = 1 / 3  # A trend of eight times the size is twice as fit to give its event its label.
-GROWTH_POWER = 1 / 4  # A young event is all like its first report, so that likeness counts for less.
-UNMENTIONED = 0.05  # The coverage granted to any query, so that size decides among those that no report names.
-MANGLED = 1e-3  # What is left of the fit of a title that its source mangled, so that any clean one wins.
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,10 +40,12 @@ def describe(event: Event) -> Description:
     else:
         headlines = sum(not is_copy for _, _, is_copy in documents)
         size, half = sqrt(sum(event.timeline.values()) * headlines), HALF_STRENGTH_COVERAGE
-    fits = {
-        key: label_fit(interest, searches[key] or interest.weight, event) for key, interest in event.queries.items()
-    }
-    words = ((event.spellings[term], weight) for term, weight in event.centroid.items())
+    subject = Subject(event)
+    fits = {key: subject.label_fit(one, searches[key] or one.weight) for key, one in event.queries.items()}
+    spellings: dict[int, str] = {}
+    for member in reversed(event.members):
+        spellings.update(zip(as_dict(member.centroid), member.spellings.split(" "), strict=False))
+    words = ((spellings[term], weight / event.length) for term, weight in subject.weights.items())
     telling = ((word, weight) for word, weight in words if len(word) > 2 or not word.isdigit())  # Not the 8 of "7.8".
     return Description(
         queries=sorted(event.queries.items(), key=lambda item: (-fits[item[0]], item[0])),
@@ -73,26 +73,6 @@ def total_searches(volumes: Mapping[int, int]) -> int:
             peaks.append(0)
         peaks[-1], last = max(peaks[-1], volume), slot
     return sum(peaks)
-
-
-def label_fit(interest: Interest, size: float, event: Event) -> float:
-    """The best query is much searched and says much of what the reports say: "Turkey earthquake", not "Turkey"."""
-    return pow(size, SIZE_POWER) * (_coverage(interest.terms, event) + UNMENTIONED)
-
-
-def best_title(titles: Mapping[int, Title], event: Event) -> tuple[float, int]:
-    """The fit and the id of the title that best tells what the event's reports say."""
-    return max(
-        (title.appeal * _coverage(title.terms, event) * (MANGLED if event.documents[id].is_mangled else 1), id)
-        for id, title in titles.items()
-    )
-
-
-def _coverage(terms: Collection[str], event: Event) -> float:
-    """The cosine between some terms and the event's centroid, and a little more as the event grows."""
-    return (
-        sum([event.centroid.get(term, 0) for term in terms]) / sqrt(len(terms) or 1) * pow(event.length, GROWTH_POWER)
-    )
 
 
 def _peak(event: Event) -> int:

@@ -1,21 +1,27 @@
 """What the detector remembers of an event. A profile is held as an event of one sighting, so joining is merging."""
 
 import operator
-from math import hypot
+from collections.abc import Sequence
+from itertools import chain
 
+import numpy as np
 from msgspec import Struct
 
-from eventdetect.news.online.matching import is_contest
-from eventdetect.news.online.vectors import Vector, add, heaviest, unit
+from eventdetect.arrays import Groups
+from eventdetect.news.online.vectors import Packed, Vectors, sums
 
 PROFILE_TERMS, EVENT_TERMS = 25, 50  # Only the heaviest terms are kept, so that comparing costs the same at any size.
+CUES = 20  # An event is filed under so many terms and queries,
+QUERY_CUES = 4  # of which so many may be its latest queries.
+QUERY_WEIGHT = 0.5
 
 
 class Member(Struct, array_like=True, gc=False):
     """A profile that brought its event something new."""
 
     slot: int
-    centroid: Vector
+    centroid: Packed
+    spellings: str  # How each of the centroid's terms was written, with spaces between.
     documents: frozenset[int]
     hour: float  # When its documents were published, on average.
 
@@ -24,11 +30,14 @@ class Interest(Struct, array_like=True, gc=False):
     """People's interest in an event through one query."""
 
     query: str
-    terms: Vector  # Of unit length, with the rare ones heavier.
+    term: int  # The whole query as one term.
+    terms: Packed  # Of unit length, with the rare ones heavier.
+    is_contest: bool
     first: int
     last: int
     volumes: dict[int, int]  # Its searches in each slot with a sighting, or 0 where the source gives none.
     weight: float  # Sightings count for more the higher they rank.
+    appeal: float = 1  # As a label, before its size and its words count. The highest of its sightings.
 
     @property
     def sightings(self) -> int:
@@ -49,20 +58,16 @@ class Report(Struct, array_like=True, gc=False):
 class Title(Struct, array_like=True, gc=False):
     """A document that may become its event's headline."""
 
-    terms: tuple[str, ...]
-    appeal: float  # As a headline, before its words are compared with the event's.
+    terms: list[int]
+    appeal: float  # As a headline, before it is compared with the event.
+    topic: bytes  # Only if its trend came with a headline.
 
 
-class Event(Struct, array_like=True):
+class Event(Struct, array_like=True, gc=False):
     id: str
     first: int
     last: int
     members: list[Member]  # Those in the centroid's window.
-    total: Vector  # The sum of their centroids.
-    centroid: Vector  # Its heaviest terms, heaviest first, scaled to unit length.
-    length: float  # What that length was.
-    asked: Vector  # The sum of its queries' terms.
-    spellings: dict[str, str]
     queries: dict[str, Interest]
     documents: dict[int, Report]
     timeline: dict[int, float]  # The weight of its sightings in each slot.
@@ -70,13 +75,17 @@ class Event(Struct, array_like=True):
     sightings: int
     confidence: float  # Summed over its sightings.
     sections: list[float]  # Likewise, the chance of each section,
-    topic: list[float]  # and the direction of its subject.
+    topic: bytes  # and the direction of its subject, as 32-bit floats.
     contests: int  # Its queries of the form "A vs B".
     with_headline: int  # Its sightings that came with a headline of their own.
     volume: int  # The highest.
     headline: tuple[float, int] = (-1.0, 0)  # The fit and the id of the best title of any sighting.
-    background: Vector = {}  # Summed over its members: the terms of the earlier events that they resemble.
     absorbed: list[str] = []  # The ids of events merged into it.
+    # `summarise` sets the rest.
+    centroid: Packed = b""  # The sum of its members' centroids, heaviest term first,
+    length: float = 0  # and its length.
+    asked: Packed = b""  # The sum of its queries' terms.
+    cues: Packed = b""  # What it is found by.
 
     def add_sightings(self, other: "Event") -> None:
         """Take another's period, queries and documents, which leaves the centroid as it is."""
@@ -84,7 +93,7 @@ class Event(Struct, array_like=True):
         self.sightings += other.sightings
         self.confidence += other.confidence
         self.sections = list(map(operator.add, self.sections, other.sections))
-        self.topic = list(map(operator.add, self.topic, other.topic))
+        self.topic = (np.frombuffer(self.topic, np.float32) + np.frombuffer(other.topic, np.float32)).tobytes()
         self.with_headline += other.with_headline
         self.volume = max(self.volume, other.volume)
         self.headline = max(self.headline, other.headline)
@@ -94,12 +103,12 @@ class Event(Struct, array_like=True):
             self.timeline[slot] = self.timeline.get(slot, 0) + weight
         for key, theirs in other.queries.items():
             if (ours := self.queries.setdefault(key, theirs)) is theirs:
-                self.contests += is_contest(key)
-                self.asked = heaviest(add(self.asked, theirs.terms), EVENT_TERMS)
+                self.contests += theirs.is_contest
             else:
                 ours.first, ours.last = min(ours.first, theirs.first), max(ours.last, theirs.last)
                 ours.volumes |= theirs.volumes
                 ours.weight += theirs.weight
+                ours.appeal = max(ours.appeal, theirs.appeal)
         for document, new in other.documents.items():
             if (old := self.documents.setdefault(document, new)) is not new:
                 old.relevance += new.relevance
@@ -108,14 +117,19 @@ class Event(Struct, array_like=True):
 
     def add_members(self, other: "Event", window: int) -> None:
         """Equation 7: the centroid is the mean over profiles within `window` slots of the newest."""
-        members = sorted(self.members + other.members, key=lambda member: member.slot)
-        self.members = [member for member in members if member.slot >= members[-1].slot - window]
-        added = other.members
-        if len(self.members) < len(members):
-            self.total, added = {}, self.members
-        for member in added:
-            add(self.total, member.centroid)
-        centroid = heaviest(self.total, EVENT_TERMS)
-        self.centroid, self.length = unit(centroid), hypot(*centroid.values())
-        self.background = heaviest(add(self.background, other.background), EVENT_TERMS)
-        self.spellings = other.spellings | self.spellings
+        members = sorted(self.members + other.members, key=operator.attrgetter("slot"))
+        oldest = members[-1].slot - window
+        self.members = [member for member in members if member.slot >= oldest]
+
+
+def summarise(events: Sequence[Event]) -> None:
+    """Add up the vectors of new or changed events, all at once."""
+    centroids = sums([[member.centroid for member in event.members] for event in events], EVENT_TERMS)
+    asked = sums([[interest.terms for interest in event.queries.values()] for event in events], EVENT_TERMS)
+    latest = [[interest.term for interest in event.queries.values()][-QUERY_CUES:] for event in events]
+    askers = Groups.of_lists(latest).of
+    queries = asked.unit().plus(Vectors(askers, np.fromiter(chain(*latest), int), np.ones(len(askers)), len(events)))
+    cues = centroids.unit().plus(queries.weighing(QUERY_WEIGHT * queries.weights)).heaviest(CUES)
+    packed = centroids.packed(), centroids.lengths().tolist(), asked.packed(), cues.packed()
+    for event, summary in zip(events, zip(*packed, strict=True), strict=True):
+        event.centroid, event.length, event.asked, event.cues = summary

@@ -6,17 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import logit
 
-from eventdetect.arrays import Floats, Groups, Ints
+from eventdetect.arrays import Floats, Groups, Ints, distinct
 from eventdetect.news.online.judges import Evidence, Grounds
 from eventdetect.news.online.profiles import Profiles
 
+STORY_BURST = "rise in its story's words"
 CHANCE_BURST = 1.4  # Terms get into a core by being frequent of late, so even a steady topic's seem to burst a little.
 LONG_STAY_HOURS = 72  # A longer stay on the chart says no more than this one.
 
 
 @dataclass(frozen=True, slots=True)
 class Judgement:
-    """Of all the profiles of a slot."""
+    """Of some profiles."""
 
     relevance: Floats  # Of each row: the chance that it tells the profile's story.
     weights: Floats  # Of each row in its centroid.
@@ -33,20 +34,21 @@ def story_burst(profiles: Profiles, relevance: Floats) -> Floats:
     It shows a new story about someone who is always in the news, and a burst that an engine's cap hides.
     """
     # The fourth power leaves only the few terms that most of the core shares.
-    binding = profiles.centroids(relevance) ** 4 * ~profiles.is_asked
+    binding = np.square(profiles.centroids(relevance) ** 2) * ~profiles.is_asked
     return np.exp(profiles.cells.mean(np.log(profiles.term_bursts), binding)) / CHANCE_BURST
 
 
 def evidence(profiles: Profiles, rows: Evidence, relevance: Floats) -> dict[str, Floats]:
     """What the `filter` judge sees of each profile, given its rows' evidence and relevance. `why` shows these names."""
-    index, profile = profiles.index, profiles.rows
+    index, chosen, profile = profiles.index, profiles.chosen, profiles.rows
     # How reports write the query tells "Celtic" from "Celtics", and "Jets" from "jets".
     asked = np.flatnonzero(profiles.is_asked[profiles.cell_of_word])
     row, spellings = profiles.words.of[asked], profiles.word_spellings[asked]
     mentions = Groups(profile.of[row], profile.count)
-    typed = [query.spellings for query in profiles.queries]
-    respelled = [word not in typed[n] for word, n in zip(index.folded[spellings], mentions.of.tolist(), strict=True)]
-    _, firsts = np.unique(profile.of << 32 | index.outlets[profiles.documents], return_index=True)
+    is_respelled = ~chosen.queries.spell(chosen.query[mentions.of], index.folded[spellings])
+    outlets = Groups(distinct(profile.of << 32 | index.outlets[profiles.documents]) >> 32, profile.count)
+    is_read, slots = profiles.has_own_headline.astype(float), Groups(chosen.when, chosen.when[-1] + 1)
+    wording = logit(profiles.reading.happening.clip(0.01, 0.99)) * is_read
     return {
         "relevance of its headlines": profile.mean(relevance),
         "relevance of its best headline": profile.max(relevance),
@@ -55,17 +57,19 @@ def evidence(profiles: Profiles, rows: Evidence, relevance: Floats) -> dict[str,
         "timeliness of its best headline": profile.max(relevance**2 * np.exp(-rows["days_early"])),
         "number of headlines that name it": np.log1p(profile.sum(relevance * rows["in_title"] ** 2)),
         "its weight in its headlines": profile.mean(rows["query_share"], relevance),
-        "how headlines spell it": mentions.mean(np.array(respelled, bool), relevance[row]),
+        "how headlines spell it": mentions.mean(is_respelled, relevance[row]),
         "whether it is written as a name": 1 - mentions.mean(index.lower_case[spellings], relevance[row]),
         "rise in coverage": np.log(profiles.query_bursts),
-        "rise in its story's words": np.log(story_burst(profiles, relevance)),
-        "usual coverage": np.log1p(profiles.usual),
-        "time on the chart": np.log1p(profiles.trending_hours.clip(max=LONG_STAY_HOURS) / 24),
-        "how often it trends": np.log1p(profiles.returns),
-        "number of outlets": np.log1p(Groups(profile.of[firsts], profile.count).sizes),
+        STORY_BURST: np.log(story_burst(profiles, relevance)),
+        "usual coverage": np.log1p(chosen.usual),
+        "time on the chart": np.log1p(chosen.trending_hours.clip(max=LONG_STAY_HOURS) / 24),
+        "how often it trends": np.log1p(chosen.returns),
+        "number of outlets": np.log1p(outlets.sizes),
         "headlines that came with it": np.log1p(profile.count_where(profiles.is_attached)),
         "age of those headlines": np.log1p(profile.mean(profiles.days_old, profiles.is_attached.astype(float))),
-        "its wording": logit(profiles.reading.happening.clip(0.01, 0.99)) * profiles.has_own_headline,
+        "its wording": wording,
+        # In a language that the model never saw, every trend reads as doubtful.
+        "the wording of the trends around it": slots.mean(wording, is_read)[chosen.when] * is_read,
         "its searches": np.log1p([sighting.volume or 0 for sighting in profiles.sightings]),
-        "length of the query": np.log1p([len(query.terms) for query in profiles.queries]),
+        "length of the query": np.log1p(profiles.query_lengths),
     }

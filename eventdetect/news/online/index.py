@@ -1,6 +1,7 @@
-"""The index of documents: which hold a term, and how rare the term is as of a slot."""
+"""The index of documents: their words as numbers, and which of them hold a word or a pair of words."""
 
-from collections.abc import Collection
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
@@ -8,153 +9,125 @@ import pyarrow.compute as pc
 from scipy.sparse import csr_array
 from xxhash import xxh3_64_intdigest
 
-from eventdetect.arrays import Flags, Floats, Groups, Ints, common, ranges
+from eventdetect.arrays import Flags, Floats, Ints, distinct, incidence, ranges
 from eventdetect.text import Analyser
 
 MAX_WORDS = 120  # Some feeds put the whole article in the snippet. Its opening says what it is about.
-# In a young or thin stream a story's own words are in much of the index, and must still weigh something.
-IMAGINED_DOCUMENTS = 1000
-_NOTHING = np.empty(0, np.int32)
 
 
-def analyse(documents: pa.Table, analyser: Analyser) -> pa.Table:
-    """Replace the text of documents by what the index needs of it."""
-    count = documents.num_rows
+def codes(texts: pa.Array | Sequence[str]) -> Ints:
+    """A number for each text, which is the same in every index."""
+    encoded = pa.array(texts, pa.string()).cast(pa.binary()).to_pylist()
+    return np.fromiter(map(xxh3_64_intdigest, encoded), np.uint64, len(encoded)).view(np.int64)
+
+
+@dataclass(frozen=True)
+class Analysed:
+    """Documents whose text is replaced by what the index needs of it."""
+
+    documents: pa.Table
+    spellings: pa.Table  # Each distinct word as written.
+    words: Ints  # Each title, then its snippet, as rows of `spellings`.
+    vocabulary: Ints  # The codes of its terms.
+    holdings: csr_array  # Documents by those terms.
+
+
+def analyse(documents: pa.Table, analyser: Analyser) -> Analysed:
     texts = pa.chunked_array([*documents["title"].chunks, *documents["snippet"].chunks], pa.string())
-    words = analyser.words(texts.combine_chunks())
-    starts = words.offsets.to_numpy()
-    # Each title, then its snippet.
-    starts, lengths = starts[:-1].reshape(2, count), np.diff(starts).reshape(2, count).clip(max=MAX_WORDS)
-    offsets = np.concatenate([[0], np.cumsum(lengths.sum(axis=0))]).astype(np.int32)
-    joined = pa.ListArray.from_arrays(offsets, words.values.take(ranges(starts.T.ravel(), lengths.T.ravel())))
-    kept = {name: documents[name] for name in ("id", "slot", "published", "mangled", "title")}
-    return pa.table(
-        kept | {"outlet": documents["outlet"].dictionary_encode(), "title_length": lengths[0], "words": joined}
+    split = analyser.words(texts.combine_chunks())
+    offsets, written = split.offsets.to_numpy(), split.values.dictionary
+    starts, lengths = offsets[:-1].reshape(2, -1), np.diff(offsets).reshape(2, -1).clip(max=MAX_WORDS)
+    words = split.values.indices.to_numpy()
+
+    folded = analyser.fold(written).dictionary_encode()
+    vocabulary, terms = np.unique(codes(analyser.stems(folded.dictionary)), return_inverse=True)
+    terms = terms.astype(np.int32)[folded.indices]
+    spellings = {
+        "written": written,
+        "folded": codes(folded.dictionary)[folded.indices],
+        "term": terms,
+        "lower_case": pc.utf8_is_lower(pc.utf8_slice_codeunits(written, 0, 1)),
+    }
+    # Equal for syndicated copies: documents whose titles have the same terms. An untitled one is no copy.
+    in_titles = vocabulary[terms[words[ranges(starts[0], lengths[0])]]]
+    sums, ends = np.append(0, in_titles.cumsum()), lengths[0].cumsum()
+    headlines = np.where(lengths[0], sums[ends] - sums[ends - lengths[0]], documents["id"])
+    kept = {name: documents[name] for name in ("id", "slot", "published", "mangled", "title", "outlet")}
+    words, totals = words[ranges(starts.T.ravel(), lengths.T.ravel())], lengths.sum(axis=0)
+    return Analysed(
+        pa.table(kept | {"title_length": lengths[0], "length": totals, "headline": headlines}),
+        pa.table(spellings),
+        words,
+        vocabulary,
+        incidence(np.arange(len(totals)).repeat(totals), terms[words], (len(totals), len(vocabulary))),
     )
 
 
-class SlidingCounts:
-    """The documents of a run of slots that slides forward, and how many of them hold each term."""
-
-    def __init__(self, slots: Ints, holdings: csr_array) -> None:
-        self._slots, self._holdings = slots, holdings
-        self.frequency = np.zeros(holdings.shape[1], np.int32)
-        self.start = self.end = self.size = 0
-
-    def move_to(self, slot: int, length: int) -> None:
-        start, end = np.searchsorted(self._slots, [slot - length, slot], side="right").tolist()
-        bounds, terms = self._holdings.indptr, self._holdings.indices
-        np.add.at(self.frequency, terms[bounds[self.end] : bounds[end]], np.int32(1))
-        np.add.at(self.frequency, terms[bounds[self.start] : bounds[start]], np.int32(-1))
-        self.start, self.end, self.size = start, end, end - start
-
-
 class Index:
-    """Analysed documents in order of slot. It may hold later slots too; `move_to` says what may be seen."""
+    """Analysed documents in order of slot. It may hold later slots too; `frequency` says what a slot may see."""
 
-    def __init__(self, documents: pa.Table, analyser: Analyser) -> None:
+    def __init__(self, parts: Sequence[Analysed], analyser: Analyser) -> None:
+        documents = pa.concat_tables(part.documents for part in parts)
         self.ids: Ints = documents["id"].to_numpy()
         self.slots: Ints = documents["slot"].to_numpy()
         self.hours: Floats = documents["published"].to_numpy() / 3600
+        self.headlines: Ints = documents["headline"].to_numpy()
         self.title_lengths: Ints = documents["title_length"].to_numpy()
         self.titles = documents["title"].combine_chunks()
-        self.is_mangled: Flags = documents["mangled"].to_numpy()
-
-        outlets = documents["outlet"].combine_chunks()
+        self.is_mangled: Flags = documents["mangled"].to_numpy() > 0
+        outlets = documents["outlet"].combine_chunks().dictionary_encode()
         self.outlets: Ints = outlets.indices.to_numpy()
         self.outlet_names = outlets.dictionary.to_numpy(zero_copy_only=False)
 
-        words = documents["words"].combine_chunks()
-        self.offsets: Ints = words.offsets.to_numpy() - words.offsets[0].as_py()
-        spellings = words.flatten()
-        self.words: Ints = spellings.indices.to_numpy()
-        self.spellings = spellings.dictionary.to_numpy(zero_copy_only=False)
-        folded = analyser.fold(spellings.dictionary).dictionary_encode()
-        self.folded = folded.dictionary.to_numpy(zero_copy_only=False)[folded.indices]
-        initials = pc.utf8_slice_codeunits(spellings.dictionary, 0, 1)
-        self.lower_case: Flags = pc.utf8_is_lower(initials).to_numpy(zero_copy_only=False)
+        spellings = pa.concat_tables(part.spellings for part in parts)
+        self.spellings = spellings["written"].combine_chunks()
+        self.folded: Ints = spellings["folded"].to_numpy()
+        self.lower_case: Flags = spellings["lower_case"].to_numpy()
+        firsts = np.cumsum([0, *(part.spellings.num_rows for part in parts)]).tolist()
+        self.words: Ints = np.concatenate([part.words + first for part, first in zip(parts, firsts, strict=False)])
 
-        # Terms are numbered alphabetically, so sums and ties come out the same whatever else the index holds.
-        stems = analyser.stems(folded.dictionary)
-        vocabulary = stems.unique().sort()
-        self.vocabulary = vocabulary.to_numpy(zero_copy_only=False)
-        self.numbers: dict[str, int] = {term: number for number, term in enumerate(self.vocabulary)}
-        self.terms: Ints = pc.index_in(stems, vocabulary).to_numpy()[folded.indices][self.words]
-        self.is_stop = np.zeros(len(vocabulary), bool)
-        self.is_stop[self.known(analyser.stop_terms)] = True
-        self.headlines = self._hash_headlines()
+        # Terms are numbered in order of code, so sums and ties come out the same whatever else the index holds.
+        # The last number stands for any term that no document has.
+        self.vocabulary = distinct(np.concatenate([*(part.vocabulary for part in parts), [np.iinfo(np.int64).max]]))
+        self.unknown = len(self.vocabulary) - 1
+        self.is_stop = np.zeros(len(self.vocabulary), bool)
+        self.is_stop[self.numbers(codes(list(analyser.stop_terms)))] = True
+        numbered = [(part, self.numbers(part.vocabulary).astype(np.int32)) for part in parts]
+        self.terms: Ints = np.concatenate([ours[part.spellings["term"]].take(part.words) for part, ours in numbered])
+        # The same without a document's repeats.
+        self.held_terms: Ints = np.concatenate([ours.take(part.holdings.indices) for part, ours in numbered])
+        self.held_offsets: Ints = np.concatenate([[0], *(np.diff(part.holdings.indptr) for part in parts)]).cumsum()
 
-        shape = (len(self.ids), len(vocabulary))
-        self._postings = csr_array((np.ones(len(self.terms), bool), self.terms, self.offsets), shape).tocsc()
-        self._postings.sum_duplicates()
-        holdings = self._postings.tocsr()
-        self.visible, self.recent = SlidingCounts(self.slots, holdings), SlidingCounts(self.slots, holdings)
+        lengths = documents["length"].to_numpy()
+        self.offsets: Ints = np.append(0, lengths.cumsum())
+        self._document_of_word = np.arange(len(lengths), dtype=np.int32).repeat(lengths)
 
-    def move_to(self, slot: int, lookback: int, recent: int) -> None:
-        """See only the last `lookback` slots up to this one. Slots must not go back."""
-        self.visible.move_to(slot, lookback)
-        self.recent.move_to(slot, min(recent, lookback))
+    def numbers(self, terms: Ints) -> Ints:
+        """Of terms that are given by their codes."""
+        places = self.vocabulary.searchsorted(terms)
+        return np.where(self.vocabulary[places] == terms, places, self.unknown)
 
-    def idf(self, terms: Ints) -> Floats:
-        return self._idf(self.visible.frequency[terms])
+    def holding(self, first: Ints, second: Ints, apart: Ints) -> csr_array:
+        """Pairs by documents: true where the second term is so many words after the first. One word is 0 apart."""
+        is_wanted = np.zeros(len(self.vocabulary), bool)
+        is_wanted[first] = is_wanted[second] = True
+        places = np.flatnonzero(is_wanted[self.terms])
+        by_term = incidence(self.terms[places], places, (len(self.vocabulary), len(self.terms)))
+        counts = np.diff(by_term.indptr)
 
-    def rarity(self, terms: Collection[str]) -> Floats:
-        """The same, for terms that the index may lack."""
-        frequency = [self.visible.frequency[self.numbers[term]] if term in self.numbers else 0 for term in terms]
-        return self._idf(np.array(frequency, int))
+        is_first_rarer = counts[first] <= counts[second]
+        rarer, other = np.where(is_first_rarer, [first, second], [second, first])
+        pair, found = np.arange(len(first)).repeat(counts[rarer]), by_term[rarer].indices
+        documents, beside = self._document_of_word[found], found + np.where(is_first_rarer, apart, -apart)[pair]
+        is_held = (self.offsets[documents] <= beside) & (beside < self.offsets[documents + 1])
+        is_held &= self.terms.take(beside, mode="clip") == other[pair]
+        return incidence(pair[is_held], documents[is_held], (len(first), len(self.ids)))
 
-    def _idf(self, frequency: Ints) -> Floats:
-        rarity: Floats = (self.visible.size + IMAGINED_DOCUMENTS) / (frequency + 1)
-        return np.log(rarity)
-
-    def usual(self, earlier: Ints) -> Floats:
-        """How many recent documents to expect, from a count of earlier ones.
-
-        It is scaled by documents and not by time, so that a gap in the feeds does not fake a burst.
-        """
-        scale = self.recent.size / max(self.visible.size - self.recent.size, self.recent.size, 1)
-        return earlier.astype(np.float64) * scale
-
-    def burst(self, terms: Ints) -> Floats:
-        """How many times more often than usual each term has appeared of late."""
-        recent: Ints = self.recent.frequency[terms]
-        # With little history, every common word would seem to burst.
-        trust = min((self.visible.size - self.recent.size) / max(self.recent.size, 1), 1)
-        return ((recent + 2) / (self.usual(self.visible.frequency[terms] - recent) + 2)) ** trust
-
-    def known(self, terms: Collection[str]) -> list[int]:
-        return [self.numbers[term] for term in terms if term in self.numbers]
-
-    def holding(self, term: str) -> Ints:
-        """The documents that hold a term, in order."""
-        if (number := self.numbers.get(term)) is None:
-            return _NOTHING
-        return self._postings.indices[self._postings.indptr[number] : self._postings.indptr[number + 1]]  # type: ignore[no-any-return]
-
-    def holding_pair(self, first: str, second: str, apart: int = 1) -> Ints:
-        """The documents in which one term comes before the other, at most so many words apart."""
-        if first not in self.numbers or second not in self.numbers:
-            return _NOTHING
-        both = common(*sorted((self.holding(first), self.holding(second)), key=len))
-        if not len(both):
-            return both
-        lengths = self.offsets[both + 1] - self.offsets[both]
-        terms, holder = self.terms[ranges(self.offsets[both], lengths)], both.repeat(lengths)
-        is_first, is_second = terms == self.numbers[first], terms == self.numbers[second]
-        found = (holder[n:][is_first[:-n] & is_second[n:] & (holder[:-n] == holder[n:])] for n in range(1, apart + 1))
-        return np.unique(np.concatenate(list(found)))
-
-    def title_terms(self, documents: Ints) -> list[tuple[str, ...]]:
+    def title_terms(self, documents: Ints) -> tuple[Ints, Ints]:
+        """Each telling term of these titles, once: its place in `documents`, and its code."""
         lengths = self.title_lengths[documents]
         terms, title = self.terms[ranges(self.offsets[documents], lengths)], np.arange(len(documents)).repeat(lengths)
-        telling = self.vocabulary[terms[~self.is_stop[terms]]].tolist()
-        parts = Groups(title[~self.is_stop[terms]], len(documents)).slices()
-        return [tuple(dict.fromkeys(telling[part])) for part in parts]
-
-    def _hash_headlines(self) -> Ints:
-        """Equal for syndicated copies: documents whose titles have the same terms. An untitled one is no copy."""
-        hashes = np.fromiter((xxh3_64_intdigest(term.encode()) for term in self.vocabulary), np.uint64)
-        titles = hashes[self.terms[ranges(self.offsets[:-1], self.title_lengths)]]
-        sums = np.concatenate([np.zeros(1, np.uint64), titles.cumsum()])
-        ends = self.title_lengths.cumsum()
-        return np.where(self.title_lengths, (sums[ends] - sums[ends - self.title_lengths]).view(np.int64), self.ids)
+        title, terms = np.divmod(
+            distinct((title * len(self.vocabulary) + terms)[~self.is_stop[terms]]), len(self.vocabulary)
+        )
+        return title, self.vocabulary[terms]

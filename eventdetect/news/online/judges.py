@@ -25,6 +25,7 @@ Grounds = Sequence[tuple[str, float]]
 
 SHIPPED = Path(__file__).with_suffix(".json")
 GROUNDS = 4
+GRID = 2.0**18
 _ARRAYS = ("typical", "spread", "weights", "offsets", "votes")
 
 
@@ -44,18 +45,24 @@ class Judge:
         return (values - self.typical) / self.spread
 
     def hidden(self, table: Floats) -> Floats:
-        return np.tanh(table @ self.weights + self.offsets)
+        return np.tanh(_product(table, self.weights) + self.offsets)
 
     def chances(self, table: Floats) -> Floats:
-        chances: Floats = expit(self.hidden(table) @ self.votes + self.bias)
+        chances: Floats = expit(_product(self.hidden(table), self.votes) + self.bias)
         return chances
 
     def grounds(self, table: Floats) -> list[Grounds]:
         """A feature's part is how far it is from typical, times the slope of the odds half-way there."""
-        parts = table * (((1 - self.hidden(table / 2) ** 2) * self.votes) @ self.weights.T)
+        parts = table * _product((1 - self.hidden(table / 2) ** 2) * self.votes, self.weights.T)
         heaviest = np.argsort(-np.abs(parts), kind="stable")[:, :GROUNDS]
         names, sizes = np.array(self.features, object)[heaviest], np.take_along_axis(parts, heaviest, 1).round(1)
         return [list(zip(*case, strict=True)) for case in zip(names.tolist(), sizes.tolist(), strict=True)]
+
+
+def _product(left: Floats, right: Floats) -> Floats:
+    """On a grid, where sums are exact. So a case's answer does not depend on which others are judged with it."""
+    product: Floats = np.rint(left * GRID) @ np.rint(right * GRID) / GRID**2
+    return product
 
 
 class Judges(NamedTuple):

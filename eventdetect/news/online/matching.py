@@ -1,132 +1,128 @@
-"""Which documents match a query: its hits, and those of the index that hold all its words."""
+"""Which documents match each query: its hits, and those of the index that hold all its words."""
 
-import re
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
-from functools import reduce
-from itertools import pairwise
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import chain, count
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
+from scipy.sparse import csr_array
 
-from eventdetect.arrays import Flags, Ints, common
-from eventdetect.news.online.index import Index
-from eventdetect.text import UNSPACED, Analyser
+from eventdetect.arrays import Flags, Groups, Ints, best_in_groups, distinct, find, incidence
+from eventdetect.news.online import phrases
+from eventdetect.news.online.index import Index, codes
+from eventdetect.news.online.phrases import Need
+from eventdetect.text import Analyser
 
-Hits = Mapping[str, list[tuple[int, int, bool]]]
-"""For each query key, what sources returned for it: the slot, the document's id, and whether it came attached."""
-
-_VERSUS = re.compile(r"vs?|versus|x")
-_CONTEST = re.compile(rf"\S (?:{_VERSUS.pattern}|[-–])\.? \S|\w対\w|\s対\s")
-_YEAR, _DIGIT = re.compile(r"20\d\d"), re.compile(r"\d")
-_PAIR = re.compile(f"[{UNSPACED}]{{2}}")
-_NEAR = 3  # Words that are this far apart may still be one phrase: "WhatsApp down" and "WhatsApp is still down".
-_SHORTEST_PART, _LONGEST_COMPOUND = 3, 20
+Hit = tuple[int, str, int, bool]
+"""What a source returned: the slot, the query's key, the document's id, and whether it came attached to the query."""
 
 
-@dataclass(frozen=True, slots=True)
-class MatchedQuery:
-    """A query's terms, and its matches from newest to oldest."""
+class Queries:
+    """The queries of a batch as terms. Each is known by its place in `keys`."""
 
-    terms: tuple[str, ...]  # Those that a match must hold.
-    own_terms: Ints  # Every term of the index that spells the query, or a part of it.
-    spellings: frozenset[str]  # Its words, folded but not stemmed.
-    documents: Ints
-    since: Ints  # The slot from which each is a match.
-    is_shown: Flags  # Whether each holds the query's words. An engine may match text that it does not return.
-    attached: dict[int, list[int]]  # For each slot, the places in `documents` of the headlines listed beside it.
+    def __init__(self, keys: Sequence[str], index: Index, analyser: Analyser) -> None:
+        self.numbers = {key: number for number, key in enumerate(keys)}
+        split = analyser.words(analyser.fold(pa.array(keys, pa.string())))
+        written = split.values.dictionary
+        stems = dict(zip(written.to_pylist(), analyser.stems(written).to_pylist(), strict=True))
+        needs: list[list[Need]] = []
+        terms: list[list[str]] = []
+        for query in (typed := split.to_pylist()):
+            is_stop = [stems[word] in analyser.stop_terms for word in query]
+            words = phrases.required(query, is_stop)
+            needs.append([phrases.ways_to_write(word, query) for word in words] + phrases.name_pairs(query, is_stop))
+            terms.append(list(dict.fromkeys(stems[word] for word in words)))
 
+        self.terms = Groups.of_lists(terms)  # Those that a match must hold,
+        self.term_codes = codes(list(chain.from_iterable(terms)))  # and their codes.
+        self.needs = Groups.of_lists(needs)
+        self.phrases = Groups.of_lists(list(chain.from_iterable(needs)))  # By need.
+        words_of: dict[str, int] = defaultdict(count().__next__)
+        listed = chain.from_iterable(chain.from_iterable(needs))
+        numbered = np.array([(words_of[first], words_of[second], apart) for first, second, apart in listed], int)
+        first, second, self.apart = numbered.reshape(-1, 3).T
+        whole = np.array([words_of[word] for query in typed for word in query], int)
+        spellings = pa.array(list(words_of), pa.string())
+        term_of = index.numbers(codes(analyser.stems(spellings)))
+        self.first, self.second = term_of[first], term_of[second]
 
-def match(keys: Collection[str], hits: Hits, index: Index, analyser: Analyser) -> dict[str, MatchedQuery]:
-    """Match each query against the whole index at once."""
-    words = dict(zip(keys, analyser.words(analyser.fold(pa.array(keys, pa.string()))).to_pylist(), strict=True))
-    spellings = list({spelling for query in words.values() for spelling in _spellings(query)})
-    stems = dict(zip(spellings, analyser.stems(pa.array(spellings, pa.string())).to_pylist(), strict=True))
-    rows = {document: row for row, document in enumerate(index.ids.tolist())} if hits else {}
-
-    def holding(word: str, query: list[str]) -> Ints:
-        """A word also matches split in two, or joined to its neighbour: "superbowl" and "super bowl"."""
-        others = [index.holding(stems[a + b]) for a, b in pairwise(query) if word in (a, b)]
-        others += [index.holding_pair(stems[a], stems[b]) for a, b in _splits(word)]
-        return reduce(np.union1d, filter(len, others), index.holding(stems[word]))
-
-    queries = {}
-    for key, query in words.items():
-        is_stop = [stems[word] in analyser.stop_terms for word in query]
-        required = _required(query, is_stop)
-        postings = [holding(word, query) for word in required]
-        postings += [index.holding_pair(stems[a], stems[b], apart) for a, b, apart in _name_pairs(query, is_stop)]
-        local = reduce(common, sorted(postings, key=len) or [index.holding("")])
-        found = ((slot, rows[id], is_attached) for slot, id, is_attached in hits.get(key, ()) if id in rows)
-        returned = [hit for hit in found if index.slots[hit[1]] <= hit[0]]
-        queries[key] = MatchedQuery(
-            tuple(dict.fromkeys(stems[word] for word in required)),
-            np.array(index.known({stems[spelling] for spelling in _spellings(query)}), int),
-            frozenset(_spellings(query)),
-            *_newest_first(local, returned, index),
+        # Whatever spells a query, or a part of it.
+        of_phrase = self.needs.of[self.phrases.of]
+        owner, own = np.concatenate([Groups.of_lists(typed).of, of_phrase, of_phrase]), np.r_[whole, first, second]
+        self._own_terms, self._own_spellings = (
+            distinct(owner << 32 | term_of[own]),
+            distinct(codes(spellings)[own] + owner),
         )
-    return queries
+
+    def ask(self, queries: Ints, terms: Ints) -> Flags:
+        """Whether each query has a term."""
+        return find(self._own_terms, queries << 32 | terms)[0]
+
+    def spell(self, queries: Ints, folded: Ints) -> Flags:
+        """Whether each query has a word as it was typed, and not just its stem."""
+        return find(self._own_spellings, folded + queries)[0]
 
 
-def is_contest(key: str) -> bool:
-    """Whether a query sets two sides against each other.
+class Matches:
+    """The matches of all the queries of a batch, by query and then from the newest to the oldest."""
 
-    >>> [is_contest(key) for key in ("spain vs argentina", "giants - dbacks", "brasil x japão", "x files")]
-    [True, True, True, False]
-    """
-    return bool(_CONTEST.search(key))
+    def __init__(self, queries: Queries, hits: Sequence[Hit], index: Index) -> None:
+        newest_first = np.lexsort((index.ids, -index.hours))
+        age, width = newest_first.argsort(), max(len(index.ids), 1)
+        asking, holding = _holding_all(queries, index)
+        slots, asked, returned, is_attached = _known(hits, queries, index)
+        keys, place = np.unique(
+            np.append(asking * width + age[holding], asked * width + age[returned]), return_inverse=True
+        )
+        of_holding, of_hit = place[: len(holding)], place[len(holding) :]
 
+        self.by_query = Groups(keys // width, len(queries.numbers))
+        self.documents: Ints = newest_first[keys % width]
+        # Whether each holds the query's words. An engine may match text that it does not return.
+        self.is_shown = np.zeros(len(keys), bool)
+        self.is_shown[of_holding] = True
+        self.since = np.full(len(keys), np.iinfo(int).max)  # The slot from which each is a match.
+        np.minimum.at(self.since, place, np.append(index.slots[holding], slots))
+        self._attachments = distinct((slots * len(keys) + of_hit)[is_attached])
 
-def _required(query: list[str], is_stop: list[bool]) -> list[str]:
-    """Reports of "Everton vs Arsenal", "Grammys 2023" or "Indiana Jones 5" seldom hold the "vs" or the number."""
-    telling = [word for word, stop in zip(query, is_stop, strict=True) if not (stop or _VERSUS.fullmatch(word))]
-    words = [word for word in telling if not _YEAR.fullmatch(word)] or telling or query
-    if len(named := [word for word in words if not _DIGIT.fullmatch(word)]) > 1:  # "Channel 4" needs its digit.
-        words = named
-    # Of the overlapping pairs of an unspaced script, those between two others may bridge words that reports part.
-    required = words[:1]
-    for word, following in pairwise([*words[1:], ""]):
-        if not (_PAIR.fullmatch(word) and word == required[-1][1:] + following[:1]):
-            required.append(word)
-    return required
-
-
-def _name_pairs(query: list[str], is_stop: list[bool]) -> list[tuple[str, str, int]]:
-    """Words that must be close, and how close, because a stop word is part of a name: "The Who", "Soccer AM"."""
-    pairs = [
-        (first, second, 1 if stop else _NEAR) for (first, second), stop in zip(pairwise(query), is_stop, strict=False)
-    ]
-    if all(is_stop):
-        return pairs
-    if is_stop[-1] and 1 in (is_stop.count(True), is_stop.count(False)):  # Or "Talk to Me" would match any talk.
-        return pairs[-1:]
-    return pairs[:1] if is_stop[0] and is_stop.count(True) == 1 else []
+    def are_attached(self, matches: Ints, slots: Ints) -> Flags:
+        """Whether a source listed each match beside its query, in that slot."""
+        return find(self._attachments, slots * len(self.documents) + matches)[0]
 
 
-def _splits(word: str) -> list[tuple[str, str]]:
-    cuts = range(_SHORTEST_PART, len(word) - _SHORTEST_PART + 1) if len(word) <= _LONGEST_COMPOUND else ()
-    return [(word[:cut], word[cut:]) for cut in cuts]
+def _holding_all(queries: Queries, index: Index) -> tuple[Ints, Ints]:
+    """Queries, and the documents that meet all their needs. Only those that meet a query's rarest need are tested."""
+    is_known = (queries.first != index.unknown) & (queries.second != index.unknown)
+    ways = np.array([queries.first, queries.second, queries.apart])[:, is_known]
+    shape = (index.unknown + 1, index.unknown + 1, ways[2].max(initial=0) + 1)
+    different, way = np.unique(np.ravel_multi_index(tuple(ways), shape), return_inverse=True)
+    held, need = index.holding(*np.unravel_index(different, shape)), queries.phrases.of[is_known]
+
+    sizes = np.bincount(need, np.diff(held.indptr)[way], queries.phrases.count)
+    is_rarest = np.isin(need, best_in_groups(queries.needs, 1 / (1 + sizes), 1))
+    query, count = queries.needs.of[need], queries.needs.count
+    likely = (incidence(query[is_rarest], way[is_rarest], (count, held.shape[0])) @ held).tocoo()
+    asking, documents = likely.row.astype(int), likely.col.astype(int)
+
+    case, tested = Groups(query, count).members(asking)
+    is_met = _holds(held, way[tested], documents[case])
+    met = distinct(case[is_met] * len(sizes) + need[tested[is_met]]) // max(len(sizes), 1)
+    is_match = np.bincount(met, minlength=len(asking)) == queries.needs.sizes[asking]
+    return asking[is_match], documents[is_match]
 
 
-def _spellings(query: list[str]) -> list[str]:
-    parts = (part for word in query for split in _splits(word) for part in split)
-    return [*query, *(a + b for a, b in pairwise(query)), *parts]
+def _holds(held: csr_array, ways: Ints, documents: Ints) -> Flags:
+    return held[ways, documents] if len(ways) else np.zeros(0, bool)
 
 
-def _newest_first(
-    local: Ints, returned: list[tuple[int, int, bool]], index: Index
-) -> tuple[Ints, Ints, Flags, dict[int, list[int]]]:
-    documents, since, is_shown = local, index.slots[local], np.ones(len(local), bool)
-    if returned:
-        slots, rows, _ = np.array(returned).T
-        documents = np.union1d(local, rows)
-        is_shown = np.isin(documents, local)
-        since = np.where(is_shown, index.slots[documents], slots.max())
-        np.minimum.at(since, np.searchsorted(documents, rows), slots)
-    order = np.lexsort((index.ids[documents], -index.hours[documents]))
-    attached: dict[int, list[int]] = {}
-    places = {row: place for place, row in enumerate(documents[order].tolist())} if returned else {}
-    for slot, row, is_attached in returned:
-        if is_attached:
-            attached.setdefault(slot, []).append(places[row])
-    return documents[order], since[order], is_shown[order], attached
+def _known(hits: Sequence[Hit], queries: Queries, index: Index) -> tuple[Ints, Ints, Ints, Flags]:
+    """The slot, query, document and attachment of each hit whose document had been stored by its slot."""
+    numbers = queries.numbers
+    ours = [(slot, numbers[key], id, is_attached) for slot, key, id, is_attached in hits if key in numbers]
+    slots, asked, ids, is_attached = np.array(ours, int).reshape(-1, 4).T
+    documents = pc.index_in(pa.array(ids), pa.array(index.ids)).fill_null(-1).to_numpy()
+    is_known = documents >= 0
+    is_known[is_known] = index.slots[documents[is_known]] <= slots[is_known]
+    return slots[is_known], asked[is_known], documents[is_known], is_attached[is_known] > 0

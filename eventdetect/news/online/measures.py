@@ -1,6 +1,6 @@
 """The four measures of section 4.1."""
 
-from collections.abc import Iterable, Set
+from collections.abc import Sequence, Set
 
 import numpy as np
 
@@ -29,9 +29,11 @@ def time_span(profiles: Profiles) -> Floats:
     return profiles.matches.max(hours) - profiles.matches.min(hours)
 
 
-def novelty(documents: Set[int], earlier_profiles: Iterable[Set[int]]) -> float:
+def novelty(documents: Set[int], earlier_profiles: Sequence[Set[int]]) -> float:
     """Equations 5 and 6: the share of a profile's documents that the most alike earlier profile lacks.
 
     The paper divides by the earlier profile's size, which can give more than 1 when the sizes differ.
     """
+    if earlier_profiles and documents <= earlier_profiles[-1]:  # As is usual for a query that stays on the chart.
+        return 0.0
     return min((len(documents - earlier) / len(documents) for earlier in earlier_profiles), default=1.0)

@@ -9,7 +9,6 @@ from eventdetect.arrays import Floats
 from eventdetect.news.online import core, identification, judges, measures, similarity
 from eventdetect.news.online.comparison import Pairs
 from eventdetect.news.online.identification import Judgement
-from eventdetect.news.online.index import Index
 from eventdetect.news.online.judges import Grounds, Judges
 from eventdetect.news.online.profiles import Profiles
 from eventdetect.news.online.selection import Selection
@@ -24,9 +23,9 @@ class PaperRules:
     settings: NewsSettings
     lets_doubtful_join = False
 
-    def profiles(self, matches: Selection, index: Index) -> Profiles:
+    def profiles(self, matches: Selection) -> Profiles:
         """The newest matches, however old."""
-        return Profiles(matches.newest(self.settings.profile_size, index.ids), index, index.ids)
+        return Profiles(matches.newest(self.settings.profile_size, matches.index.ids), matches.index.ids)
 
     def judge(self, profiles: Profiles) -> Judgement:
         """Every document counts alike."""
@@ -50,19 +49,21 @@ class LearnedRules:
     judges: Judges
     lets_doubtful_join = True  # A weak profile of a big story is still a sighting of it.
 
-    def profiles(self, matches: Selection, index: Index) -> Profiles:
+    def profiles(self, matches: Selection) -> Profiles:
         """The newest fresh matches, with syndicated copies counted once."""
-        chosen = matches.only(matches.is_fresh).newest(self.settings.profile_size, index.headlines)
-        profiles = Profiles(chosen, index, index.headlines)
+        headlines = matches.index.headlines
+        chosen = matches.only(matches.is_fresh).newest(self.settings.profile_size, headlines)
+        profiles = Profiles(chosen, headlines)
         strays = core.strays(profiles)
-        return Profiles(chosen.only(~strays), index, index.headlines) if strays.any() else profiles
+        return Profiles(chosen.only(~strays), headlines) if strays.any() else profiles
 
     def judge(self, profiles: Profiles) -> Judgement:
         rows = core.evidence(profiles)
         relevance = self.judges.core.chances(self.judges.core.table(rows))
-        table = self.judges.filter.table(identification.evidence(profiles, rows, relevance))
-        burst = np.maximum(profiles.query_bursts, identification.story_burst(profiles, relevance))
-        is_lasting = profiles.trending_hours > self.settings.t_max_hours
+        evidence = identification.evidence(profiles, rows, relevance)
+        table = self.judges.filter.table(evidence)
+        burst = np.maximum(profiles.query_bursts, np.exp(evidence[identification.STORY_BURST]))
+        is_lasting = profiles.chosen.trending_hours > self.settings.t_max_hours
         return Judgement(
             relevance,
             weights=relevance**2 * np.exp(-profiles.days_old / FADING_DAYS),

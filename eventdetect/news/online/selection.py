@@ -1,26 +1,31 @@
-"""Which documents are in each profile of a slot (definition 1): the newest that match its query."""
+"""Which documents are in each profile (definition 1): the newest that match its query."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from math import ceil
 from typing import Self
 
 import numpy as np
 
 from eventdetect.arrays import Flags, Floats, Ints
 from eventdetect.news.online.chart import Chart, Sighting
+from eventdetect.news.online.frequency import Frequencies
 from eventdetect.news.online.index import Index
-from eventdetect.news.online.matching import MatchedQuery
+from eventdetect.news.online.matching import Matches, Queries
 from eventdetect.settings.news import NewsSettings
 from eventdetect.slots import HOURS, PER_DAY
 
 
 @dataclass(frozen=True)
 class Selection:
-    slot: int
+    """The profiles of a few slots, in order of slot."""
+
+    index: Index
+    queries: Queries
+    frequencies: Frequencies
     # For each profile:
     sightings: list[Sighting]
-    queries: list[MatchedQuery]
+    slots: Ints
+    when: Ints  # Its slot's place in `frequencies`.
+    query: Ints  # Its place in `queries`.
     trending_hours: Ints
     returns: Ints
     recent: Ints  # Fresh documents that show the query's words, however many there are.
@@ -41,8 +46,8 @@ class Selection:
 
         Returns each row's first document, and each document's row. Rows keep the order of documents.
         """
-        distinct = np.unique(stories[self.documents], return_inverse=True)[1]
-        _, firsts, row = np.unique(self.profile * len(distinct) + distinct, return_index=True, return_inverse=True)
+        story = np.unique(stories[self.documents], return_inverse=True)[1]
+        _, firsts, row = np.unique(self.profile * len(story) + story, return_index=True, return_inverse=True)
         order = np.argsort(firsts)
         return firsts[order], np.argsort(order)[row]
 
@@ -56,34 +61,38 @@ class Selection:
 
 
 def visible(
-    slot: int, chart: Chart, matched: Mapping[str, MatchedQuery], index: Index, settings: NewsSettings
+    slots: list[int], chart: Chart, queries: Queries, matches: Matches, index: Index, settings: NewsSettings
 ) -> Selection:
-    """Every match that the slot may see. This moves the index to the slot."""
-    lookback, sightings = settings.lookback_days * PER_DAY, chart.by_slot[slot]
-    index.move_to(slot, lookback, recent=ceil(settings.t_max_hours / HOURS))
-    queries = [matched[sighting.key] for sighting in sightings]
+    """Every match that each sighting's slot may see."""
+    sightings = [sighting for slot in slots for sighting in chart.by_slot[slot]]
+    frequencies, count = Frequencies(index, np.array(slots), settings), len(sightings)
+    when = np.arange(len(slots)).repeat([len(chart.by_slot[slot]) for slot in slots])
+    slot_of, query = np.array(slots)[when], np.array([queries.numbers[sighting.key] for sighting in sightings])
+    lookback = settings.lookback_days * PER_DAY
     trending_hours, returns = np.array([chart.past(sighting, lookback) for sighting in sightings]).T
 
-    counts = np.array([len(query.documents) for query in queries])
-    profile = np.arange(len(queries)).repeat(counts)
-    documents = np.concatenate([query.documents for query in queries])
-    is_shown = np.concatenate([query.is_shown for query in queries])
-    is_attached = np.zeros(len(documents), bool)
-    starts = zip((counts.cumsum() - counts).tolist(), queries, strict=True)
-    is_attached[[start + place for start, query in starts for place in query.attached.get(slot, ())]] = True
-    is_visible = (np.concatenate([query.since for query in queries]) <= slot) & (documents >= index.visible.start)
-    is_fresh = index.hours[documents] >= slot * HOURS - settings.t_max_hours
+    profile, matched = matches.by_query.members(query)
+    is_visible = matches.since[matched] <= slot_of[profile]
+    is_visible &= matches.documents[matched] >= frequencies.visible.starts[when][profile]
+    profile, matched = profile[is_visible], matched[is_visible]
+    documents, is_shown = matches.documents[matched], matches.is_shown[matched]
+    is_attached = matches.are_attached(matched, slot_of[profile])
+    is_fresh = index.hours[documents] >= slot_of[profile] * HOURS - settings.t_max_hours
     return Selection(
-        slot,
-        sightings,
+        index,
         queries,
+        frequencies,
+        sightings,
+        slot_of,
+        when,
+        query,
         trending_hours,
         returns,
-        recent=np.bincount(profile[is_visible & is_shown & is_fresh], minlength=len(queries)),
-        usual=index.usual(np.bincount(profile[is_visible & is_shown & ~is_fresh], minlength=len(queries))),
+        recent=np.bincount(profile[is_shown & is_fresh], minlength=count),
+        usual=frequencies.usual(when, np.bincount(profile[is_shown & ~is_fresh], minlength=count)),
         profile=profile,
         documents=documents,
         is_shown=is_shown,
         is_fresh=is_fresh | is_attached,
         is_attached=is_attached,
-    ).only(is_visible)
+    )

@@ -6,7 +6,7 @@ from eventdetect.arrays import Floats
 from eventdetect.news.online.comparison import Pairs
 from eventdetect.slots import PER_DAY
 
-DOUBT = "doubt that it is a story"
+DOUBT = "the chance that it is about nothing"
 SEVERAL = 4  # Few labelled pairs have more queries on both sides, so the judge is not asked to tell them apart.
 IN_FULL = 0.9  # Headlines that hold this share of a query name it.
 
@@ -34,8 +34,8 @@ def evidence(pairs: Pairs) -> dict[str, Floats]:
 
 def _reports(pairs: Pairs) -> dict[str, Floats]:
     small, large = pairs.small, pairs.large
-    shared = pairs.share("documents", of=np.minimum(small["documents"], large["documents"]))
-    mentioned, mentioning = (side.share("mentions", of=side.square("asked")) for side in (pairs, pairs.turned))
+    shared = small.share("documents", of=np.minimum(small["documents"], large["documents"]))
+    mentioned, mentioning = (side.share("mentions", of=side.squares["asked"]) for side in (small, large))
     is_linked = (shared > 0) | (query_similarity(pairs) > 0) | (np.maximum(mentioned, mentioning) > IN_FULL)
     quiet_slots = np.maximum(small["first"], large["first"]) - np.minimum(small["last"], large["last"])
     return {
@@ -63,14 +63,20 @@ def _circumstances(pairs: Pairs) -> dict[str, Floats]:
     sighting_pairs = small["sightings"] * large["sightings"]
     return {
         "likeness of queries": np.sqrt(pairs.cosine("asked")),
-        "earlier news in common": pairs.cosine("background"),
         "likeness of sections": pairs.product("sections") / sighting_pairs,
         "whether both are sport": small["sport"] * large["sport"] / sighting_pairs,
         "likeness of topics": pairs.cosine("topic"),
+        # An event of many subjects has a little of any topic, but its trends are not like this one.
+        "likeness of their trends, one by one": pairs.product("topic") / sighting_pairs,
+        "how well it keeps to one topic": np.sqrt(small.squares["topic"].clip(min=0)) / small["sightings"],
+        "how well the event keeps to one topic": np.sqrt(large.squares["topic"].clip(min=0)) / large["sightings"],
+        "its confidence": small["confidence"] / small["sightings"],
+        "the event's confidence": large["confidence"] / large["sightings"],
+        "its searches": np.log1p(small["volume"]),
         "the event's trends in the same hour": np.log1p(pairs.product("hour") / small["sightings"]),
         "the event's trends in the hours around": np.log1p(pairs.product("hours") / small["sightings"]),
         "closeness in time": pairs.product("hours") / sighting_pairs,
-        "like headlines at the same time": np.sqrt(pairs.cosine("words")) * pairs.cosine("hours"),
+        "similar headlines in the same hours": np.sqrt(pairs.cosine("words")) * pairs.cosine("hours"),
         "its number of queries": np.log(small["queries"].clip(max=SEVERAL)),
         "the event's number of queries": np.log(large["queries"]),
         "the event's searches": np.log1p(large["volume"]),
