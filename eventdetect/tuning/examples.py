@@ -44,7 +44,7 @@ class Examples:
     cases: list[Hashable] = field(default_factory=list)  # Examples of one case, seen in many slots, share its weight.
 
     def add(self, evidence: Evidence, answers: Iterable[Answer]) -> None:
-        self.features, table = list(evidence), np.array(list(evidence.values()), float).T
+        self.features, table = list(evidence), np.nan_to_num(list(evidence.values())).T
         for place, case, truth, weight in answers:
             self.rows.append(table[place].copy())
             self.cases.append(case)

@@ -18,8 +18,8 @@ def test_the_world_cup_final_and_the_days_around_it(home, shared):
     (home / "US.jsonl").write_text("".join(formats.to_json(event) + "\n" for event in events), encoding="utf-8")
     figures = news_data.scorer("score_polls").score(home, [labels])
     print(figures)
-    assert figures["story_f1"] >= 0.75
-    assert figures["front_page"] >= 0.75
+    assert figures["story_f1"] >= 0.82
+    assert figures["front_page"] >= 0.9
     final = {run["query"] for run in news_data.scorer().read_lines(labels) if run["story"] == "spain-argentina-final"}
     by_place = {day["place"]: event for event in events for day in event["days"] if day["day"] == "2026-07-19"}
     first, second = (len(final & {seen["query"] for seen in by_place[place]["sightings"]}) for place in (1, 2))
@@ -35,6 +35,6 @@ def test_three_weeks_of_2023(home, shared):
     scorer, events = news_data.scorer(), [json.loads(formats.to_json(event)) for event in export(stream)]
     figures = scorer.score(events, scorer.read_labels(news_data.LABELS[:1]))
     print(figures)
-    assert figures["story_f1"] >= 0.92
+    assert figures["story_f1"] >= 0.94
     assert figures["true_events"] >= 0.90
-    assert figures["headline_f1"] >= 0.955
+    assert figures["headline_f1"] >= 0.965

@@ -1,7 +1,11 @@
 """What the default makes of the kinds of story and source that users have."""
 
+import re
+
 import pytest
 
+from eventdetect.reading import verdicts
+from eventdetect.reading.reports import Scope
 from eventdetect.workspace import Workspace
 from tests.news.world import World, queries_of
 
@@ -46,9 +50,21 @@ def test_a_teams_next_match_is_another_event(world, stream):
 def test_a_big_story_absorbs_a_satellite_whose_documents_it_holds(world, stream):
     world.story(0, "Orla", articles=45, topic=world.words(5))
     feat = " ".join(world.words(4)).title()
-    world.documents += [world.article(9, f"Calder {feat} {word}", "At Orla") for word in world.words(3)]
+    world.documents += [world.article(9, f"Calder {feat} {word} at Orla") for word in world.words(3)]
     world.trend(13, "Calder", 9)
     assert queries_of(world.events(stream)) == [["Calder", "Orla"]]
+
+
+def test_why_names_only_evidence_that_was_measured(world, stream):
+    """These queries came with no headline and no volume, so nothing is known of their wording, topics or searches."""
+    world.story(0, "Orla Volcano", ["Orla", "volcano"])
+    world.events(stream)
+    with stream.database.read() as connection:
+        explained = [verdicts.explain(connection, Scope(stream.name, query=query)) for query in ("Orla", "volcano")]
+    said = " ".join(reason for one in explained for sighting in one.sightings for reason in sighting.reasons)
+    assert "Measures for its being a happening" in said
+    assert "likeness of headlines" in said
+    assert not re.search("wording|topic|section|searches|came with", said)
 
 
 def test_two_happenings_of_one_kind_on_one_day_stay_apart(world, stream):

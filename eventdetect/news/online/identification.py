@@ -47,8 +47,7 @@ def evidence(profiles: Profiles, rows: Evidence, relevance: Floats) -> dict[str,
     mentions = Groups(profile.of[row], profile.count)
     is_respelled = ~chosen.queries.spell(chosen.query[mentions.of], index.folded[spellings])
     outlets = Groups(distinct(profile.of << 32 | index.outlets[profiles.documents]) >> 32, profile.count)
-    is_read, slots = profiles.has_own_headline.astype(float), Groups(chosen.when, chosen.when[-1] + 1)
-    wording = logit(profiles.reading.happening.clip(0.01, 0.99)) * is_read
+    volumes = np.array([sighting.volume or np.nan for sighting in profiles.sightings])
     return {
         "relevance of its headlines": profile.mean(relevance),
         "relevance of its best headline": profile.max(relevance),
@@ -65,11 +64,21 @@ def evidence(profiles: Profiles, rows: Evidence, relevance: Floats) -> dict[str,
         "time on the chart": np.log1p(chosen.trending_hours.clip(max=LONG_STAY_HOURS) / 24),
         "how often it trends": np.log1p(chosen.returns),
         "number of outlets": np.log1p(outlets.sizes),
-        "headlines that came with it": np.log1p(profile.count_where(profiles.is_attached)),
-        "age of those headlines": np.log1p(profile.mean(profiles.days_old, profiles.is_attached.astype(float))),
-        "its wording": wording,
-        # In a language that the model never saw, every trend reads as doubtful.
-        "the wording of the trends around it": slots.mean(wording, is_read)[chosen.when] * is_read,
-        "its searches": np.log1p([sighting.volume or 0 for sighting in profiles.sightings]),
+        **_of_own_headlines(profiles),
+        "its searches": np.log1p(volumes),
         "length of the query": np.log1p(profiles.query_lengths),
     }
+
+
+def _of_own_headlines(profiles: Profiles) -> dict[str, Floats]:
+    """Measured only for a trend that came with a headline."""
+    when, is_read, is_attached = profiles.chosen.when, profiles.has_own_headline, profiles.is_attached
+    wording = logit(profiles.reading.happening.clip(0.01, 0.99))
+    measured = {
+        "headlines that came with it": np.log1p(profiles.rows.count_where(is_attached)),
+        "age of those headlines": np.log1p(profiles.rows.mean(profiles.days_old, is_attached.astype(float))),
+        "its wording": wording,
+        # In a language that the model never saw, every trend reads as doubtful.
+        "the wording of the trends around it": Groups(when, when[-1] + 1).mean(wording, is_read.astype(float))[when],
+    }
+    return {name: np.where(is_read, values, np.nan) for name, values in measured.items()}

@@ -18,7 +18,7 @@ from eventdetect.arrays import Floats
 from eventdetect.errors import EventDetectError
 
 Evidence = Mapping[str, Floats]
-"""For each feature, its value in each case."""
+"""For each feature, its value in each case. One that was not measured is NaN: it counts as 0, and explains nothing."""
 
 Grounds = Sequence[tuple[str, float]]
 """The features that weighed most in one case, each with what it added to the log of the odds."""
@@ -45,7 +45,8 @@ class Judge:
         return (values - self.typical) / self.spread
 
     def hidden(self, table: Floats) -> Floats:
-        return np.tanh(_product(table, self.weights) + self.offsets)
+        filled = np.where(np.isnan(table), -self.typical / self.spread, table)
+        return np.tanh(_product(filled, self.weights) + self.offsets)
 
     def chances(self, table: Floats) -> Floats:
         chances: Floats = expit(_product(self.hidden(table), self.votes) + self.bias)
@@ -53,7 +54,8 @@ class Judge:
 
     def grounds(self, table: Floats) -> list[Grounds]:
         """A feature's part is how far it is from typical, times the slope of the odds half-way there."""
-        parts = table * _product((1 - self.hidden(table / 2) ** 2) * self.votes, self.weights.T)
+        slopes = _product((1 - self.hidden(table / 2) ** 2) * self.votes, self.weights.T)
+        parts = np.where(np.isnan(table), 0, table * slopes)
         heaviest = np.argsort(-np.abs(parts), kind="stable")[:, :GROUNDS]
         names, sizes = np.array(self.features, object)[heaviest], np.take_along_axis(parts, heaviest, 1).round(1)
         return [list(zip(*case, strict=True)) for case in zip(names.tolist(), sizes.tolist(), strict=True)]

@@ -28,6 +28,7 @@ def evidence(pairs: Pairs) -> dict[str, Floats]:
     Where reports had to be found, they say enough, and circumstances only mislead.
     """
     is_thin = pairs.small["with headline"] / pairs.small["sightings"]
+    is_thin[is_thin == 0] = np.nan
     circumstances = {name: values * is_thin for name, values in _circumstances(pairs).items()}
     return _reports(pairs) | circumstances | {"whether it came with a headline": is_thin}
 
