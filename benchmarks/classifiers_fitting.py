@@ -20,6 +20,7 @@ def rows(texts: Sequence[str]) -> sparse.csr_array:
     for start in range(0, len(texts), TEXTS_AT_ONCE):
         part = texts[start : start + TEXTS_AT_ONCE]
         buckets, offsets = (array.astype(np.int32) for array in features(part))
+        buckets, offsets = buckets.T.ravel(), offsets * len(buckets)
         lengths = np.diff(offsets)
         values = np.repeat(np.array([bool(text) for text in part]) / np.sqrt(lengths), lengths).astype(np.float32)
         parts.append(sparse.csr_array((values, buckets, offsets), (len(part), BUCKETS)))

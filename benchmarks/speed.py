@@ -78,9 +78,10 @@ class Parts:
 
         start = time.perf_counter()
         with ThreadPoolExecutor(2) as cores:
-            costs = list(cores.map(to_events, polls_data.LANGUAGES))
-        ours = Cost(time.perf_counter() - start, max(cost.gib for cost in costs))
-        compare(f"Ten countries' polls, two at a time (the US: {costs[0]})", ours, "the script on 2023", self.script)
+            biggest_first = sorted(polls_data.LANGUAGES, key=lambda country: -polls_data.polls(country).stat().st_size)
+            costs = dict(zip(biggest_first, cores.map(to_events, biggest_first), strict=True))
+        ours = Cost(time.perf_counter() - start, max(cost.gib for cost in costs.values()))
+        compare(f"Ten countries' polls, two at a time (the US: {costs['US']})", ours, "the script on 2023", self.script)
 
     def news(self) -> None:
         home, ours = self.benchmark

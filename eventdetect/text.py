@@ -15,7 +15,8 @@ from eventdetect.settings.languages import LANGUAGES
 
 # Scripts in which spaces do not set words apart: Thai, kana, Han and Hangul.
 UNSPACED = "\u0e00-\u0e7f\uac00-\ud7af\u3005-\u3007\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff"
-_SCRIPT_RUNS = re.compile(f"([{UNSPACED}]+)|([^{UNSPACED}]+)")
+# Each two neighbours in such a script, a character of it that stands alone, or a whole run of other text.
+_PIECES = re.compile(f"(?=([{UNSPACED}]{{2}}|(?<![{UNSPACED}])[{UNSPACED}]|(?<![^{UNSPACED}])[^{UNSPACED}]+))")
 # Accents of Latin, Greek and Cyrillic, and optional points of Hebrew, Arabic and Hindi. Other marks are letters.
 _ACCENTS = r"[\x{0300}-\x{036f}\x{0591}-\x{05c7}\x{064b}-\x{065f}\x{093c}]"
 _AROUND_WORDS = ',.:;!?"()[]'
@@ -93,7 +94,4 @@ def _drop_accents(words: pa.Array) -> pa.Array:
 
 def _pair_up(text: str) -> str:
     """Cut unspaced scripts into overlapping pairs of characters, which match wherever the word boundaries are."""
-    return " ".join(
-        other or " ".join(run[n : n + 2] for n in range(max(len(run) - 1, 1)))
-        for run, other in _SCRIPT_RUNS.findall(text)
-    )
+    return " ".join(_PIECES.findall(text))

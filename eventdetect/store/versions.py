@@ -34,8 +34,9 @@ def record(connection: sa.Connection, stream: str, kind: Kind, ids: Collection[s
     sequences = reserve(connection, len(ids))
     known = connection.execute(event_versions.select().where(among(event_versions.c.event_id, ids)))
     before = {row.event_id: row for row in known}
-    today = aliases.resolve_all(connection, ids)
-    standing = event_rows.standing(connection, kind, {*ids, *today.values()})
+    standing = event_rows.standing(connection, kind, ids)
+    today = aliases.resolve_all(connection, set(ids) - standing)
+    standing |= event_rows.standing(connection, kind, set(today.values()))
     rows = []
     # The ended come last, so that a consumer has met each successor by then.
     for id, sequence in zip(sorted(ids, key=lambda id: (id not in standing, id)), sequences, strict=True):

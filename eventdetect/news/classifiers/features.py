@@ -27,7 +27,10 @@ Hashes = NDArray[np.uint32]
 
 
 def features(texts: Sequence[str]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """The buckets of all the texts' features, and the offsets that part them by text. No text affects another's."""
+    """A row of buckets for each kind of feature and a column for each word, and the offsets that part those by text.
+
+    No text affects another's.
+    """
     plain = (unicodedata.normalize("NFKC", text[:LONGEST_TEXT]).replace(END, " ") for text in texts)
     # In lower case, a Turkish "İ" would be two characters.
     joined = "".join(text + 2 * END for text in plain).replace("İ", "i").lower()
@@ -55,9 +58,9 @@ def features(texts: Sequence[str]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         endings[SHORT_ENDING - 1],
         np.where(unspaced, pairs, endings[LONG_ENDING - 1]),
     ]
-    hashes = _mix(np.column_stack(kinds), np.arange(len(kinds), dtype=np.uint32))
+    hashes = _mix(np.stack(kinds), np.arange(len(kinds), dtype=np.uint32)[:, None])
     words_before = np.concatenate([[0], np.flatnonzero(codes[first] == ord(END))[1::2] + 1])
-    return (hashes.ravel() >> (32 - BUCKET_BITS)).astype(np.intp), words_before * len(kinds)
+    return (hashes >> (32 - BUCKET_BITS)).astype(np.intp), words_before
 
 
 @cache

@@ -55,9 +55,9 @@ class Model:
         """A row for each text, without the bias."""
         found = [np.zeros((0, self.weights.shape[1]))]
         for buckets, offsets in texts.parts:
-            adding = csr_array((np.ones(len(buckets), np.float32), np.arange(len(buckets)), offsets))
-            sums = adding @ self.weights.take(buckets, axis=0).astype(np.float32)
-            found.append(sums * self.units / np.sqrt(np.diff(offsets))[:, None])
+            of_words = self.weights.take(buckets, axis=0).sum(axis=0, dtype=np.int16)
+            sums = np.add.reduceat(of_words, offsets[:-1], dtype=np.int32)
+            found.append(sums * self.units / np.sqrt(np.diff(offsets) * len(buckets))[:, None])
         return np.vstack(found)
 
     def of_stories(self, stories: Stories, query_share: float) -> Scores:
