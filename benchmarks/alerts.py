@@ -126,7 +126,7 @@ def main():
     arguments = parser.parse_args()
     if not POLLS.is_dir():
         raise SystemExit("skipped: needs the real data in ../shared")
-    gc.set_threshold(100_000)  # As the command line does.
+    gc.set_threshold(1_000_000)  # As the command line does.
     total, daily = Counter(), []
     with HTTPServer(("127.0.0.1", 0), Hook) as server:
         server.received = []

@@ -1,6 +1,6 @@
 """This project's own labels for the polls, in benchmarks/labels/. They are model-labelled, and quote nothing.
 
-polls/ holds twelve two-day windows, for the judges. A line is the digest of a run, then the numbers of its story and
+polls/ holds two-day windows, for the judges. A line is the digest of a run, then the numbers of its story and
 its saga, with 0 for none. days.tsv holds other days, for the models of wording. A line is a country, a day, the digest
 of that day's runs, and the number of each run's story, in the order of their digests.
 """

@@ -27,7 +27,7 @@ for name in (
 
 
 def main() -> None:
-    gc.set_threshold(100_000)  # Jobs make millions of rows and hardly a cycle, so the default only wastes time.
+    gc.set_threshold(1_000_000)  # Jobs make millions of rows and hardly a cycle, so the default only wastes time.
     atexit.register(gc.freeze)  # Or Python would search all that is left for cycles as it ends.
     try:
         with quiet_interrupts():

@@ -17,6 +17,7 @@ def serve(
     stream: StreamName = "default",
 ) -> None:
     """Serve the pages to this machine alone."""
+    import gc
     import os
     import socket
 
@@ -36,4 +37,5 @@ def serve(
     site = TrustedHostMiddleware(pages.create_app(lambda: workspace), allowed_hosts=["127.0.0.1", "localhost"])
     choice = "" if stream == "default" else f"?stream={stream}"
     terminal.say(f"Events are at http://127.0.0.1:{listener.getsockname()[1]}/{choice} (Ctrl-C stops)")
+    gc.set_threshold(10_000)  # Unlike a job, a server lives long enough for its garbage to pile up.
     uvicorn.Server(uvicorn.Config(site, log_level="warning", proxy_headers=False)).run([listener])

@@ -103,7 +103,7 @@ def _stop(process: "subprocess.Popen[bytes]") -> None:
 
 
 def _serve() -> None:
-    gc.set_threshold(100_000)  # As in the command line: there are millions of objects, and hardly a cycle.
+    gc.set_threshold(1_000_000)  # As in the command line: there are millions of objects, and hardly a cycle.
     with suppress(EOFError, pickle.UnpicklingError, BrokenPipeError):
         profiler = pickle.load(sys.stdin.buffer)
         while True:
