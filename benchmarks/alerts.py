@@ -8,7 +8,6 @@ event's searches that day at the time. Where stories tie for a day's third place
 """
 
 import argparse
-import gc
 import gzip
 import json
 import threading
@@ -126,7 +125,6 @@ def main():
     arguments = parser.parse_args()
     if not POLLS.is_dir():
         raise SystemExit("skipped: needs the real data in ../shared")
-    gc.set_threshold(1_000_000)  # As the command line does.
     total, daily = Counter(), []
     with HTTPServer(("127.0.0.1", 0), Hook) as server:
         server.received = []

@@ -7,6 +7,7 @@ from importlib import import_module
 
 import typer
 
+from eventdetect import garbage
 from eventdetect.cli.interrupts import quiet_interrupts
 from eventdetect.errors import EventDetectError
 
@@ -27,7 +28,7 @@ for name in (
 
 
 def main() -> None:
-    gc.set_threshold(1_000_000)  # Jobs make millions of rows and hardly a cycle, so the default only wastes time.
+    gc.set_threshold(garbage.SELDOM)
     atexit.register(gc.freeze)  # Or Python would search all that is left for cycles as it ends.
     try:
         with quiet_interrupts():

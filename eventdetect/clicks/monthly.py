@@ -14,6 +14,7 @@ import sqlalchemy as sa
 from eventdetect.clicks import click_events
 from eventdetect.clicks.eco.events import ClickEvent
 from eventdetect.errors import EventDetectError
+from eventdetect.garbage import seldom_collected
 from eventdetect.progress import Progress, silent
 from eventdetect.store import aliases, click_files, event_rows
 from eventdetect.store.revising import revising
@@ -116,6 +117,7 @@ def states(stream: Stream) -> list[MonthState]:
     return found
 
 
+@seldom_collected()
 def run(
     stream: Stream,
     month: date | None = None,

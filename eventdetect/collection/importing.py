@@ -16,6 +16,7 @@ from eventdetect.collection.input_file import InputFile, options_of
 from eventdetect.files import limits
 from eventdetect.files.batch import FileError
 from eventdetect.files.prefetch import prefetch
+from eventdetect.garbage import seldom_collected
 from eventdetect.progress import Progress, silent
 from eventdetect.settings.files import ReadOptions
 from eventdetect.store import ledger, pools, withdrawing
@@ -81,6 +82,7 @@ def import_documents(
     return replace(import_files(stream, "documents", paths, options, prepare, store), notes=tuple(notes))
 
 
+@seldom_collected()
 def import_files(
     stream: Stream,
     kind: str,

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 import sqlalchemy as sa
 
 from eventdetect.collection import inputs, slots
+from eventdetect.garbage import seldom_collected
 from eventdetect.news import checkpoints, history, own_domains
 from eventdetect.news.cursor import PROVISIONAL_SLOTS, Cursor, Detection
 from eventdetect.news.online.assignment import closing_slot
@@ -26,6 +27,7 @@ def request(stream: Stream, first: datetime, last: datetime) -> None:
         slots.request(connection, stream.name, first, last, stream.settings.timezone)
 
 
+@seldom_collected()
 def detect(
     stream: Stream,
     *,
@@ -51,6 +53,7 @@ def detect(
     return cursor.done
 
 
+@seldom_collected()
 def detect_open(stream: Stream, *, now: datetime | None = None) -> Detection:
     """Detect the slot that is being polled, and any that wait to be settled. `detect` later replaces the result."""
     now = now or datetime.now(UTC)

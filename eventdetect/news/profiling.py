@@ -1,6 +1,5 @@
 """From a batch's stored rows to its judged profiles. No event is needed for that, so another process can do it."""
 
-import gc
 import os
 import pickle
 import re
@@ -17,6 +16,7 @@ import pyarrow.compute as pc
 
 from eventdetect import text
 from eventdetect.errors import EventDetectError
+from eventdetect.garbage import seldom_collected
 from eventdetect.news.online import detector
 from eventdetect.news.online.chart import Chart, Sighting
 from eventdetect.news.online.detector import Batch, Judged
@@ -102,8 +102,8 @@ def _stop(process: "subprocess.Popen[bytes]") -> None:
         process.communicate()
 
 
+@seldom_collected()
 def _serve() -> None:
-    gc.set_threshold(1_000_000)  # As in the command line: there are millions of objects, and hardly a cycle.
     with suppress(EOFError, pickle.UnpicklingError, BrokenPipeError):
         profiler = pickle.load(sys.stdin.buffer)
         while True:

@@ -7,6 +7,7 @@ import sqlalchemy as sa
 
 from eventdetect.clicks import click_store, monthly
 from eventdetect.collection import inputs, polling, slots
+from eventdetect.garbage import seldom_collected
 from eventdetect.news import forgetting
 from eventdetect.progress import Progress, silent
 from eventdetect.removal import inbox, moving, rising, traces
@@ -27,6 +28,7 @@ def describe(streams: Sequence[Stream], target: Target) -> list[str]:
         return [line for stream in streams for line in target.describe(connection, stream)]
 
 
+@seldom_collected()
 def forget(streams: Sequence[Stream], target: Target, progress: Progress = silent) -> None:
     moving.check_not_moved(streams[0].database)
     with streams[0].database.write() as connection:
