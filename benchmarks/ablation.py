@@ -52,6 +52,7 @@ def report(name, fitted, kinds=tuple(COLUMNS)):
 
 def main(home: Path):
     fitted = fit.Fitting(windows.load(home), FOLDS).fit_all()
+    fitted.prepare()  # So that the days before each window are detected by the final judges too.
     whole, settings = dict(fitted.judges), fitted.settings
     print("| Without |", " | ".join(f"{kind} {measure}" for kind in COLUMNS for measure in COLUMNS[kind]), "|")
     report("Nothing", fitted)
