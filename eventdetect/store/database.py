@@ -20,6 +20,8 @@ UPGRADE_WAIT_SECONDS = 30
 UPGRADE_PAUSE_SECONDS = 1
 OLDEST_SQLITE = (3, 34)  # That of RHEL 9 and Debian 11.
 URL_FORM = "the database URL should look like postgresql://user:password@host/name, with any @ in the password as %40"
+# By default, Postgres sorts a year of one stream on disk, and takes longer to compile a report than that saves.
+POSTGRES_READ = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; SET LOCAL work_mem = '32MB'; SET LOCAL jit = off"
 
 
 class Database:
@@ -58,7 +60,7 @@ class Database:
         """One snapshot: every statement sees the same committed state."""
         with self._transaction() as connection:
             sqlite = connection.dialect.name == "sqlite"
-            connection.exec_driver_sql("BEGIN" if sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+            connection.exec_driver_sql("BEGIN" if sqlite else POSTGRES_READ)
             yield connection
 
     @contextmanager
