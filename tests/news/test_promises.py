@@ -61,7 +61,9 @@ def test_a_slot_knows_nothing_of_the_future(in_one_go, seed, preset):
     assert next(verdicts) < next(verdicts)
 
 
-def test_slot_by_slot_equals_in_bulk(stream, in_one_go):
+@pytest.mark.parametrize("at_once", [200, 1])
+def test_slot_by_slot_equals_in_bulk(stream, in_one_go, monkeypatch, at_once):
+    monkeypatch.setattr("eventdetect.news.online.detector.COMPARED_AT_ONCE", at_once)
     world, last, topic = tangled(0, days=5), at(5 * 24), World(9).words(6)
     world.trend(1, "Zorb", 12)
     for hour, published in (1, 3.1), (7, 5):  # The first are dated after their slot.

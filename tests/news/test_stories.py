@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from eventdetect.news.online import assignment, detector
 from eventdetect.reading import verdicts
 from eventdetect.reading.reports import Scope
 from eventdetect.workspace import Workspace
@@ -27,6 +28,22 @@ def test_queries_about_one_story_are_one_event_and_a_query_with_no_news_is_none(
     world.story(6, "Pellmark")
     world.trend(0, "lottery", 48)
     assert queries_of(world.events(stream)) == [["Orla", "Orla volcano 2024", "volcano"], ["Pellmark"]]
+
+
+def test_a_crowded_slot_is_compared_in_parts_and_its_stories_stay_whole(world, stream, monkeypatch):
+    stories = [sorted([one, other, f"{one} {other}"]) for one, other in (world.words(2) for _ in range(12))]
+    for queries in stories:
+        world.story(0, max(queries, key=len), queries)
+    assign, sizes = assignment.LiveEvents.assign, []
+
+    def counted(live, slot, profiles, *rest):
+        sizes.append(len(profiles))
+        return assign(live, slot, profiles, *rest)
+
+    monkeypatch.setattr(assignment.LiveEvents, "assign", counted)
+    monkeypatch.setattr(detector, "COMPARED_AT_ONCE", 5)
+    assert queries_of(world.events(stream)) == sorted(stories)
+    assert max(sizes) == 5
 
 
 def test_words_match_joined_or_apart_and_a_contest_matches_reports_that_name_both(world, stream):

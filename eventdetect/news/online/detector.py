@@ -24,6 +24,7 @@ Judged = list[tuple[int, list[Candidate]]]  # Each slot with its sightings.
 
 PROFILES_AT_ONCE = 800  # Enough to make each array operation worth its call, and few enough for the processor's cache.
 SLOT_COST = 20  # A slot's table of frequencies takes as much room as so many profiles.
+COMPARED_AT_ONCE = 200  # Each is compared with each, so a slot with more is assigned in parts.
 _BLAS = ThreadpoolController().select(user_api="blas")
 
 
@@ -79,13 +80,17 @@ def _assign(slot: int, found: list[Candidate], live: LiveEvents, rules: Rules) -
     # The surest go first, so it is they that begin events and the doubtful ones that join. Ties go by query.
     found = [one for one in found if one.profile]
     found.sort(key=lambda one: (bool(one.objection), -(one.confidence or one.cohesiveness)))
+    for start in range(0, len(found), COMPARED_AT_ONCE):
+        yield from _assign_together(slot, found[start : start + COMPARED_AT_ONCE], live, rules)
+
+
+def _assign_together(slot: int, found: list[Candidate], live: LiveEvents, rules: Rules) -> list[Verdict]:
     profiles, founders = [one.profile for one in found if one.profile], sum(not one.objection for one in found)
-    assignments = live.assign(slot, profiles, founders, rules) if found else []
-    verdicts = list(zip(found, assignments, strict=True))
+    verdicts = list(zip(found, live.assign(slot, profiles, founders, rules), strict=True))
     _caption([(one, live.events[placed.event_id]) for one, placed in verdicts if placed.event_id], live)
     for candidate in found:
         candidate.profile = None
-    yield from verdicts
+    return verdicts
 
 
 def _caption(placed: list[tuple[Candidate, Event]], live: LiveEvents) -> None:

@@ -1,6 +1,7 @@
 """The four measures of section 4.1."""
 
 from collections.abc import Sequence, Set
+from itertools import filterfalse
 
 import numpy as np
 
@@ -36,4 +37,5 @@ def novelty(documents: Set[int], earlier_profiles: Sequence[Set[int]]) -> float:
     """
     if earlier_profiles and documents <= earlier_profiles[-1]:  # As is usual for a query that stays on the chart.
         return 0.0
-    return min((len(documents - earlier) / len(documents) for earlier in earlier_profiles), default=1.0)
+    overlapping = filterfalse(documents.isdisjoint, earlier_profiles)
+    return min((len(documents - earlier) / len(documents) for earlier in overlapping), default=1.0)
