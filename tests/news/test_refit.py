@@ -2,6 +2,9 @@
 
 import re
 
+import pytest
+
+from eventdetect.news.online import judges
 from eventdetect.workspace import Workspace
 from tests.news.world import World, at
 
@@ -28,11 +31,24 @@ def test_judges_learn_what_a_user_calls_no_event(cli, home):
     assert 50 <= len(cli("export", "news", "--stream", "mine").stdout.splitlines()) <= 70 < len(before.splitlines())
 
 
-def test_too_few_labels_and_a_missing_file_are_refused(cli, home):
+@pytest.fixture
+def one_label(home):
     world = World()
     world.story(0, "Orla")
     world.store(Workspace().stream("mine"))
     (home / "labels.csv").write_text("query,from,to,event\nOrla,2024-05-01,2024-05-02,eruption\n")
-    assert "there are 1" in cli("calibrate", "--fit", home / "labels.csv", "--stream", "mine", fails=True).stderr
-    (home / "eventdetect.toml").write_text('[streams.mine.news]\njudges = "gone.json"\n')
-    assert "gone.json" in cli("backfill", "--stream", "mine", fails=True).stderr
+    return home / "labels.csv"
+
+
+def test_too_few_labels_are_refused(cli, one_label):
+    assert "there are 1" in cli("calibrate", "--fit", one_label, "--stream", "mine", fails=True).stderr
+
+
+@pytest.mark.parametrize("name", ["gone.json", "old.json"])
+def test_judges_that_cannot_be_used_are_named_with_a_way_out(cli, home, one_label, name):
+    (home / "old.json").write_text(judges.SHIPPED.read_text().replace("likeness of topics", "earlier news"))
+    (home / "eventdetect.toml").write_text(f'[streams.mine.news]\njudges = "{name}"\n')
+    for command in ["backfill"], ["calibrate", "--fit", one_label]:
+        said = cli(*command, "--stream", "mine", fails=True).stderr
+        assert name in said
+        assert "take `judges` out of the settings" in said

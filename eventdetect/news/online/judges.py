@@ -75,15 +75,16 @@ class Judges(NamedTuple):
 
 @cache
 def load(path: Path = SHIPPED) -> Judges:
+    remedy = "take `judges` out of the settings, then run `eventdetect calibrate --fit` for new ones"
     try:
         stored = msgspec.json.decode(path.read_bytes())
         judges = Judges(
             **{name: Judge(**one | {key: np.array(one[key], float) for key in _ARRAYS}) for name, one in stored.items()}
         )
     except (OSError, ValueError, TypeError, KeyError, AttributeError):
-        raise EventDetectError(f"cannot read the judges in {path}: `eventdetect calibrate --fit` writes them") from None
+        raise EventDetectError(f"cannot read the judges in {path}: {remedy}") from None
     if path != SHIPPED and [judge.features for judge in judges] != [judge.features for judge in load()]:
-        raise EventDetectError(f"the judges in {path} are of another release: run `eventdetect calibrate --fit` again")
+        raise EventDetectError(f"the judges in {path} are of another release: {remedy}")
     return judges
 
 
