@@ -5,8 +5,8 @@ from math import log2
 import pytest
 
 from eventdetect.settings.files import ReadOptions
-from eventdetect.tuning.evaluate import read_labels
-from eventdetect.tuning.evaluation import Label, Mention, score
+from eventdetect.tuning.evaluate import read_labels, sighting
+from eventdetect.tuning.evaluation import Label, Mention, place, score
 from tests.news.world import START
 
 END = START + timedelta(days=1)
@@ -42,6 +42,15 @@ def test_a_date_is_its_whole_day_in_the_files_time_zone(tmp_path):
     (tmp_path / "labels.csv").write_text("query,from,to,event\nq,2024-05-01,2024-05-01,A\n")
     [label] = read_labels(tmp_path / "labels.csv", ReadOptions(timezone="America/New_York"))
     assert (label.start, label.end) == (START + timedelta(hours=4), END + timedelta(hours=4))
+
+
+def test_a_label_may_name_a_slot_by_its_end_as_exports_do(tmp_path):
+    slots = [START + timedelta(hours=hours) for hours in (0, 3, 12)]
+    rows = [f"q{n},{slot.isoformat()},{slot.isoformat()},A\n" for n, slot in enumerate(slots)]
+    (tmp_path / "labels.csv").write_text("query,from,to,event\n" + "".join(rows))
+    seen = [sighting("x", f"q{n}", slot) for n, slot in enumerate(slots)]
+    earlier = [sighting("w", f"q{n}", slot - timedelta(hours=3)) for n, slot in enumerate(slots)]
+    assert place(read_labels(tmp_path / "labels.csv"), earlier + seen) == ["x", "x", "x"]
 
 
 def test_evaluating_and_calibrating_the_demo_changes_nothing(cli, tmp_path):

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 Kind = Literal["news", "clicks"]
 
+SECOND = timedelta(seconds=1)
 LABELS = Layout(
     [
         Column("query"),
@@ -36,17 +37,21 @@ LABELS = Layout(
 
 
 def read_labels(path: Path, options: ReadOptions | None = None) -> list[Label]:
-    labels, options = [], options or ReadOptions()
-    for table in read(path, LABELS, options):
-        for row in table.to_pylist():
-            if row["to"] < row["from"]:
-                raise EventDetectError(f"{path}, row {row['row']}: `to` is before `from`")
-            # Both ends are included, and a date means its whole day.
-            end = row["to"].astimezone(ZoneInfo(options.timezone))
-            end += timedelta(days=1) if end.time() == time() else timedelta(seconds=1)
-            labels.append(Label(query_key(row["query"]), row["from"], end, query_key(row["event"] or "") or None))
-    if not labels:
+    options = options or ReadOptions()
+    rows = [row for table in read(path, LABELS, options) for row in table.to_pylist()]
+    if not rows:
         raise EventDetectError(f"{path}: no labels")
+    labels, zone = [], ZoneInfo(options.timezone)
+    # `why` and exports name a slot by its end, so a label that begins at that time includes it.
+    has_times = any(row["from"].astimezone(zone).time() != time() for row in rows)
+    for row in rows:
+        if row["to"] < row["from"]:
+            raise EventDetectError(f"{path}, row {row['row']}: `to` is before `from`")
+        start = row["from"] - SECOND if has_times else row["from"]
+        # Both ends are included, and a date means its whole day.
+        end = row["to"].astimezone(zone)
+        end += timedelta(days=1) if end.time() == time() else SECOND
+        labels.append(Label(query_key(row["query"]), start, end, query_key(row["event"] or "") or None))
     return labels
 
 
